@@ -1,0 +1,98 @@
+package topology
+
+import (
+	"unsafe"
+
+	"github.com/millrace-bench/millrace/topology/schema"
+)
+
+// Batch is a run of tuples of one type with their stamps, as engines move
+// them. Like a slice it is a view: copies of it share the tuples.
+type Batch struct {
+	Stamps []Stamp
+	tuples unsafe.Pointer // the first of cap(Stamps)
+	layout *Layout
+}
+
+// Layout is a tuple type, with the few operations that need to know it.
+type Layout struct {
+	Schema *schema.Type
+	make   func(capacity int) unsafe.Pointer
+	copy   func(to, from unsafe.Pointer, n int)
+	pick   func(to unsafe.Pointer, from Batch, indexes []int32)
+}
+
+// LayoutOf returns the layout of the tuple type T.
+func LayoutOf[T any]() (*Layout, error) {
+	described, err := schema.OfTuple[T]()
+	return &Layout{
+		Schema: described,
+		make:   func(capacity int) unsafe.Pointer { return unsafe.Pointer(&make([]T, capacity)[0]) },
+		copy:   func(to, from unsafe.Pointer, n int) { copy(unsafe.Slice((*T)(to), n), unsafe.Slice((*T)(from), n)) },
+		pick: func(to unsafe.Pointer, from Batch, indexes []int32) {
+			picked, tuples := unsafe.Slice((*T)(to), len(indexes)), Tuples[T](from)
+			for i, index := range indexes {
+				picked[i] = tuples[index]
+			}
+		},
+	}, err
+}
+
+// NewBatch returns an empty batch with room for capacity tuples, from 1.
+func (l *Layout) NewBatch(capacity int) Batch {
+	return Batch{Stamps: make([]Stamp, 0, capacity), tuples: l.make(capacity), layout: l}
+}
+
+// BatchOf returns a view of tuples, which have the layout l, and as many stamps.
+func BatchOf[T any](l *Layout, tuples []T, stamps []Stamp) Batch {
+	return Batch{Stamps: stamps[:len(tuples):len(tuples)], tuples: unsafe.Pointer(unsafe.SliceData(tuples)), layout: l}
+}
+
+// Tuples returns the tuples of a batch of T.
+func Tuples[T any](b Batch) []T { return unsafe.Slice((*T)(b.tuples), len(b.Stamps)) }
+
+// Len returns the number of tuples.
+func (b Batch) Len() int { return len(b.Stamps) }
+
+// Room returns how many more tuples fit.
+func (b Batch) Room() int { return cap(b.Stamps) - len(b.Stamps) }
+
+// Tuple returns tuple i.
+func (b Batch) Tuple(i int) schema.Value {
+	_ = b.Stamps[i]
+	return b.layout.Schema.At(b.at(i))
+}
+
+// Slice returns the tuples from low up to high. It may reach into the room.
+func (b Batch) Slice(low, high int) Batch {
+	if low == cap(b.Stamps) {
+		return Batch{layout: b.layout}
+	}
+	return Batch{Stamps: b.Stamps[low:high], tuples: b.at(low), layout: b.layout}
+}
+
+// Append copies as many of from's tuples as fit, and returns their number.
+func (b *Batch) Append(from Batch) int {
+	n := min(b.Room(), from.Len())
+	if n > 0 {
+		b.layout.copy(b.at(b.Len()), from.tuples, n)
+		b.Stamps = append(b.Stamps, from.Stamps[:n]...)
+	}
+	return n
+}
+
+// AppendPicked is Append for the tuples of from that have the given indexes.
+func (b *Batch) AppendPicked(from Batch, indexes []int32) int {
+	indexes = indexes[:min(b.Room(), len(indexes))]
+	if n := b.Len(); len(indexes) > 0 {
+		b.layout.pick(b.at(n), from, indexes)
+		b.Stamps = b.Stamps[:n+len(indexes)]
+		stamps := b.Stamps[n:]
+		for i, index := range indexes {
+			stamps[i] = from.Stamps[index]
+		}
+	}
+	return len(indexes)
+}
+
+func (b Batch) at(i int) unsafe.Pointer { return unsafe.Add(b.tuples, uintptr(i)*b.layout.Schema.Size) }

@@ -1,0 +1,135 @@
+package topology
+
+import (
+	"context"
+	"io"
+)
+
+// Env is what an engine gives one task of a component.
+type Env struct {
+	Context   context.Context // ends when the run is given up; a drain does not end it
+	Task      int             // from 0, within the component
+	BatchSize int
+	Stdin     io.Reader
+	Stdout    io.Writer    // safe for several goroutines; each write stays whole
+	Now       func() int64 // the run's clock, in ns since 1970
+	// Wake tells the task that a source which had nothing now has. Any goroutine may call it.
+	Wake func()
+	// Count adds n to a tally, with an example unless that is empty. Any goroutine may call it.
+	Count func(tally *Tally, n int64, example string)
+}
+
+// Waker returns an Env.Wake that signals on woken, a channel with room for one.
+func Waker(woken chan<- struct{}) func() {
+	return func() {
+		select {
+		case woken <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Tally is something that a run counts and reports, such as the records that
+// it left out. Declare one as a package variable.
+type Tally struct {
+	Name   string // what is counted, in the plural
+	Advice string // what a user might do about it
+}
+
+// Unreadable counts lines of input that could not be read.
+var Unreadable = &Tally{Name: "unreadable lines"}
+
+// Source is one sequence of a spout's records, in the order of their places.
+type Source interface {
+	// Index is the source's number within its spout.
+	Index() int
+	// Read returns up to limit stamped records, which are good until the next
+	// Read. It does not wait: an empty batch means nothing yet, and Env.Wake
+	// follows. At the end it returns io.EOF.
+	Read(limit int) (Batch, error)
+	Close() error
+}
+
+// LiveSource is a Source whose records arrive from outside, and so may fall silent.
+type LiveSource interface {
+	Source
+	// IdleTimeout is the silence, in ns, after which it stops holding the others back.
+	IdleTimeout() int64
+	// Raise lifts its stream time as little as puts its next record at floor or later.
+	Raise(floor Place)
+	// Acknowledge says that the sinks have flushed the results of all records before the place.
+	Acknowledge(below Place) error
+}
+
+// SpoutPlugin is a spout as an engine sees it.
+type SpoutPlugin struct {
+	// Open returns the sources of one task. Unless OneOff says otherwise,
+	// another call gives the same records.
+	Open    func(Env) ([]Source, error)
+	Endless bool
+	Made    bool   // its records are generated while the run is timed
+	OneOff  string // names its input, if that cannot be read twice
+	// Format appends a record as a line that the spout's parser reads back. It may be nil.
+	Format func(line []byte, records Batch, i int) []byte
+}
+
+// AddSpout adds a spout whose batches have the layout of R. The caller sets
+// n's Name, Key, Tasks, Plugins and Spout. Applications call package spout, which calls this.
+func AddSpout[R any](t *Topology, n *Node) *Stream[R] {
+	n.Role = SpoutRole
+	records := Named[R](defaultStream)
+	records.attach(t, t.add(n))
+	return records
+}
+
+// Writer is one task of a sink.
+type Writer interface {
+	// Write takes results, which are good until it returns. It may buffer them.
+	Write(results Batch, from Sender) error
+	// Flush returns once all that was written has been delivered.
+	Flush() error
+	// Close lets go of the destination. It follows a Flush, unless the run has failed.
+	Close() error
+}
+
+// Sender is the task that emitted a batch.
+type Sender struct {
+	Stream *Port
+	Task   int // from 0, within its component
+}
+
+// OpenSink opens one task of a sink.
+type OpenSink func(Env) (Writer, error)
+
+// Link is a stream with the grouping by which a sink takes it.
+type Link struct {
+	topology *Topology
+	edge     Edge
+}
+
+// Shuffled links the stream to any of a sink's tasks.
+func Shuffled[T any](s *Stream[T]) Link {
+	return Link{topology: s.Topology(), edge: Edge{From: &s.port, Grouping: ShuffleGrouping}}
+}
+
+// Keyed links each tuple of the stream to the sink's task for its key.
+func Keyed[T any, K comparable](s *Stream[T], key Key[T, K]) Link {
+	link := Shuffled(s)
+	hash, err := hasherOf[K]()
+	if err != nil {
+		link.topology.fail(s.port.From.Name, "%w", err)
+	}
+	link.edge.Grouping, link.edge.Key, link.edge.KeyKept = FieldsGrouping, key.name, key.kept
+	link.edge.Route = func(b Batch, tasks int, targets []int32) { key.route(hash, Tuples[T](b), tasks, targets) }
+	return link
+}
+
+// AddSink adds a sink that takes links of one tuple type. The caller sets n's
+// Name, Key, Tasks, Plugins and Sink. Applications call package sink, which calls this.
+func AddSink(t *Topology, n *Node, links ...Link) {
+	n.Role = SinkRole
+	t.add(n)
+	for _, link := range links {
+		t.connect(link.edge, n)
+	}
+}
