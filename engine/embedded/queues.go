@@ -1,0 +1,61 @@
+package embedded
+
+import (
+	"context"
+
+	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/engine/task"
+	"github.com/millrace-bench/millrace/topology"
+)
+
+// queueLength is how many parcels may wait for a task.
+const queueLength = 32
+
+// queues is the transport between the tasks of one process. Batches go round:
+// from sender to receiver, and back to their edge's spares.
+type queues struct {
+	ctx     context.Context
+	plan    *engine.Plan
+	inboxes [][]chan task.Parcel  // by stage and task
+	spares  []chan topology.Batch // by edge
+}
+
+func newQueues(ctx context.Context, plan *engine.Plan) *queues {
+	q := &queues{ctx: ctx, plan: plan}
+	for _, stage := range plan.Stages {
+		inboxes := make([]chan task.Parcel, stage.Tasks)
+		for i := range inboxes {
+			inboxes[i] = make(chan task.Parcel, queueLength)
+		}
+		q.inboxes = append(q.inboxes, inboxes)
+	}
+	for _, e := range plan.Topology.Edges {
+		q.spares = append(q.spares, make(chan topology.Batch, e.To.Tasks*(queueLength+1+plan.Senders(e))))
+	}
+	return q
+}
+
+func (q *queues) Batch(e *topology.Edge) topology.Batch {
+	select {
+	case b := <-q.spares[e.ID]:
+		return b
+	default:
+		return e.From.Layout.NewBatch(q.plan.BatchSize)
+	}
+}
+
+func (q *queues) Send(p task.Parcel) {
+	select {
+	case q.inboxes[q.plan.StageOf(p.Edge.To).ID][p.To] <- p:
+	case <-q.ctx.Done():
+	}
+}
+
+func (q *queues) recycle(p task.Parcel) {
+	if p.Tuples.Len() > 0 {
+		select {
+		case q.spares[p.Edge.ID] <- p.Tuples.Slice(0, 0):
+		default:
+		}
+	}
+}

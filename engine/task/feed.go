@@ -1,0 +1,85 @@
+package task
+
+import (
+	"errors"
+	"io"
+
+	"github.com/millrace-bench/millrace/topology"
+)
+
+// feed is one source, with the records that it has read ahead.
+type feed struct {
+	spout  *node
+	source topology.Source
+	live   topology.LiveSource // the same, if it is one
+	held   topology.Batch
+	next   topology.Place // no record that it has still to read lies below this
+	ended  bool
+	silent int64 // since when it has had nothing; 0 if it has
+	idle   bool  // silent for so long that it holds no one back
+	taken  int64
+}
+
+// fill reads more records if none is held. floor is the task's last marker.
+func (f *feed) fill(limit int, floor topology.Place, now int64) (err error) {
+	if f.ended || f.held.Len() > 0 {
+		return nil
+	}
+	if f.live != nil {
+		f.live.Raise(floor)
+	}
+	f.held, err = f.source.Read(limit)
+	switch {
+	case errors.Is(err, io.EOF):
+		f.ended = true
+		return nil
+	case f.held.Len() > 0:
+		f.next, f.silent, f.idle = f.held.Stamps[f.held.Len()-1].Next(), 0, false
+	case f.silent == 0:
+		f.silent = now
+	case f.live != nil:
+		f.idle = now-f.silent >= f.live.IdleTimeout()
+	}
+	return err
+}
+
+// bound returns the place below which the feed has no more to give.
+func (f *feed) bound() topology.Place {
+	switch {
+	case f.held.Len() > 0:
+		return f.held.Stamps[0].Place
+	case f.ended || f.idle:
+		return topology.End
+	}
+	return f.next
+}
+
+// lowest returns the feed whose bound is lowest, and the lowest bound of the others.
+func lowest(feeds []*feed) (first *feed, second topology.Place) {
+	low, second := topology.End, topology.End
+	for _, f := range feeds {
+		if bound := f.bound(); bound.Before(low) {
+			first, low, second = f, bound, low
+		} else {
+			second = second.Min(bound)
+		}
+	}
+	return first, second
+}
+
+// ready returns up to limit of the held records that lie below the place.
+func (f *feed) ready(limit int, below topology.Place) topology.Batch {
+	n := min(limit, f.held.Len())
+	if !f.held.Stamps[n-1].Before(below) {
+		for n = 1; f.held.Stamps[n].Before(below); {
+			n++
+		}
+	}
+	return f.held.Slice(0, n)
+}
+
+// take lets go of the first n held records.
+func (f *feed) take(n int) {
+	f.held = f.held.Slice(n, f.held.Len())
+	f.taken += int64(n)
+}

@@ -1,0 +1,145 @@
+package task
+
+import (
+	"container/heap"
+
+	"github.com/millrace-bench/millrace/topology"
+)
+
+// merge holds an ordered bolt's input until the markers show that nothing
+// earlier can come. It takes all that it is given, so it cannot deadlock; the
+// sources' limit on their lead keeps it small.
+//
+// What a lane brings is a sequence of sorted runs: one, if its sender is
+// ordered, and otherwise one for each batch that the sender got. With lane A
+// bringing the places 1 4 6 | 2 3 and lane B bringing 5 9, the heap holds
+//
+//	[1 4 6]  [2 3]  [5 9]
+//
+// and a marker of 6 releases [1] [2 3] [4] [5], leaving [6] and [9]. Each
+// piece goes to the bolt as one batch, without a further copy.
+type merge struct {
+	runs      runHeap
+	layouts   []*topology.Layout // by input
+	batchSize int
+	spare     [][]*buffer // by input
+	spareRuns []*run
+}
+
+// buffer holds the tuples of one or more runs of a lane.
+type buffer struct {
+	tuples topology.Batch
+	runs   int
+}
+
+// run is the tuples low up to high of a buffer, which are in order.
+type run struct {
+	head      topology.Stamp // of the tuple at low
+	lane      *lane
+	buffer    *buffer
+	low, high int
+}
+
+func newMerge(n *topology.Node, batchSize int) *merge {
+	m := &merge{batchSize: batchSize, spare: make([][]*buffer, len(n.Inputs))}
+	for _, e := range n.Inputs {
+		m.layouts = append(m.layouts, e.From.Layout)
+	}
+	return m
+}
+
+func (m *merge) add(from *lane, b topology.Batch) {
+	for b.Len() > 0 {
+		var buf *buffer
+		if from.tail != nil && from.tail.buffer.tuples.Room() > 0 {
+			buf = from.tail.buffer
+		} else {
+			buf, from.tail = m.newBuffer(from.input), nil
+		}
+		start := buf.tuples.Len()
+		b = b.Slice(buf.tuples.Append(b), b.Len())
+		stamps := buf.tuples.Stamps
+		for i := start; i < len(stamps); i++ {
+			if from.tail == nil || stamps[i].Before(stamps[i-1].Place) {
+				from.tail = m.newRun(from, buf, i)
+			}
+			from.tail.high = i + 1
+		}
+	}
+}
+
+// release gives the bolt, in order, all tuples below the place.
+func (m *merge) release(below topology.Place, to *node) {
+	for len(m.runs) > 0 && m.runs[0].head.Before(below) {
+		first, limit := m.runs[0], below
+		for _, child := range m.runs[1:min(3, len(m.runs))] {
+			limit = limit.Min(child.head.Place)
+		}
+		stamps, end := first.buffer.tuples.Stamps, first.low+1
+		for end < first.high && stamps[end].Before(limit) {
+			end++
+		}
+		to.process(first.lane.input, first.buffer.tuples.Slice(first.low, end))
+		if first.low = end; end < first.high {
+			first.head = stamps[end]
+			heap.Fix(&m.runs, 0)
+		} else {
+			m.retire(heap.Pop(&m.runs).(*run))
+		}
+	}
+}
+
+func (m *merge) newBuffer(input int) *buffer {
+	last := len(m.spare[input]) - 1
+	if last < 0 {
+		return &buffer{tuples: m.layouts[input].NewBatch(m.batchSize)}
+	}
+	buf := m.spare[input][last]
+	m.spare[input], buf.tuples = m.spare[input][:last], buf.tuples.Slice(0, 0)
+	return buf
+}
+
+func (m *merge) newRun(from *lane, buf *buffer, low int) *run {
+	var r *run
+	if last := len(m.spareRuns) - 1; last >= 0 {
+		r, m.spareRuns = m.spareRuns[last], m.spareRuns[:last]
+	} else {
+		r = new(run)
+	}
+	*r = run{head: buf.tuples.Stamps[low], lane: from, buffer: buf, low: low}
+	buf.runs++
+	heap.Push(&m.runs, r)
+	return r
+}
+
+func (m *merge) retire(r *run) {
+	if r.lane.tail == r {
+		r.lane.tail = nil
+	}
+	if r.buffer.runs--; r.buffer.runs == 0 {
+		m.spare[r.lane.input] = append(m.spare[r.lane.input], r.buffer)
+	}
+	m.spareRuns = append(m.spareRuns, r)
+}
+
+// runHeap orders runs by the place of their first tuple. Tuples of one place
+// from one task keep the order in which it emitted them, whatever their stream.
+type runHeap []*run
+
+func (h runHeap) Less(i, j int) bool {
+	a, b := &h[i].head, &h[j].head
+	if a.Place != b.Place {
+		return a.Before(b.Place)
+	}
+	return a.Serial < b.Serial
+}
+
+func (h runHeap) Len() int      { return len(h) }
+func (h runHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *runHeap) Push(r any)   { *h = append(*h, r.(*run)) }
+
+func (h *runHeap) Pop() any {
+	r := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return r
+}

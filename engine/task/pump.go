@@ -1,0 +1,232 @@
+package task
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/metrics"
+	"github.com/millrace-bench/millrace/topology"
+)
+
+// pump emits the records of a source task's feeds, the lowest place first.
+type pump struct {
+	*Task
+	spouts   []*node
+	feeds    []*feed
+	gathered []topology.Batch // by node: a spout's records, where several feeds take turns
+	live     bool
+	pacer    *pacer // nil if unpaced
+
+	records int64
+	emitted topology.Place // straight after the last record
+	marker  Marker
+	owing   bool // the marker announces a record, which must follow even if the run is stopped
+	closed  bool
+
+	// The task's markers at the last two multiples of half its Lead.
+	older, newer topology.Place
+	nextMultiple int64
+}
+
+// How long to wait before looking again, at the board or at a silent source.
+const (
+	lookAtBoard  = 100 * time.Microsecond
+	lookAtSource = 10 * time.Millisecond
+)
+
+func (t *Task) openSources() {
+	p := &pump{Task: t, emitted: topology.Start, marker: firstMarker, older: topology.Start, newer: topology.Start, gathered: make([]topology.Batch, len(t.byID))}
+	t.pump = p
+	for _, n := range t.nodes {
+		if n.Role != topology.SpoutRole || t.err != nil {
+			continue
+		}
+		p.spouts, p.gathered[n.ID] = append(p.spouts, n), n.Outputs[0].Layout.NewBatch(t.Run.Plan.BatchSize)
+		if t.Index >= n.Tasks {
+			continue
+		}
+		t.current = n
+		sources, err := n.Spout.Open(n.env)
+		t.current = nil // loading an input for replay is start-up, and no part of the spout's time
+		t.fail(n, err)
+		for _, source := range sources {
+			live, isLive := source.(topology.LiveSource)
+			p.feeds, p.live = append(p.feeds, &feed{spout: n, source: source, live: live, next: topology.Start}), p.live || isLive
+		}
+	}
+}
+
+// Pump emits the next batch of a task of the first stage, with its marker. If
+// none is ready it returns how long to wait, unless Wake is called sooner.
+func (t *Task) Pump() (wait time.Duration, err error) {
+	defer t.guard(&err)
+	wait = t.pump.step(t.Board.View(t.Index))
+	t.sweepIfDue()
+	return wait, t.err
+}
+
+func (p *pump) step(view engine.View) (wait time.Duration) {
+	if view.Started == 0 {
+		return lookAtBoard
+	}
+	p.acknowledge(view.Flushed)
+	if p.marker.Drained {
+		if p.live && view.Flushed != topology.End {
+			return lookAtBoard
+		}
+		p.fail(p.spouts[0], p.close())
+		return 0
+	}
+	p.startPacing(view)
+	limit := p.allowance(view)
+	switch {
+	case limit == 0:
+		return p.finish()
+	case view.Lowest.Before(p.older) && !view.Stopping:
+		return lookAtBoard
+	}
+	for _, f := range p.feeds {
+		p.enter(f.spout)
+		p.fail(f.spout, f.fill(limit, p.marker.Place, p.since))
+	}
+	p.enter(nil)
+	if p.err != nil || p.emitReady(limit, view.Stopping) {
+		return 0
+	}
+	return p.stall(view)
+}
+
+func (p *pump) startPacing(view engine.View) {
+	if p.pacer == nil && p.Run.Load.Paced() {
+		p.pacer = newPacer(p.Run.Load, p.Stage.Tasks, view.Started)
+	}
+	if p.pacer != nil && p.pacer.inLeadIn() && view.Reached.Time >= p.pacer.from {
+		p.pacer.start = p.Run.Now()
+		p.Board.Pacing()
+	}
+}
+
+// allowance returns how many records the next batch may have.
+func (p *pump) allowance(view engine.View) int {
+	left, tasks := int64(math.MaxInt64), int64(p.Stage.Tasks)
+	switch all := p.Run.Load.Records; {
+	case view.Stopping:
+		left = 0
+	case all > 0 && p.live: // no one knows how the input is spread over the tasks
+		left = all - view.Records - p.records
+	case all > 0:
+		left = (all+tasks-1-int64(p.Index))/tasks - p.records
+	}
+	if left <= 0 && p.owing {
+		return 1
+	}
+	return int(min(max(left, 0), int64(p.Run.Plan.BatchSize)))
+}
+
+// emitReady emits up to limit records that are due and that no feed can still
+// undercut, and reports whether there were any.
+func (p *pump) emitReady(limit int, stopping bool) bool {
+	now, m, before := p.since, p.marker, p.records
+	for limit > 0 {
+		f, others := lowest(p.feeds)
+		if f == nil || f.held.Len() == 0 {
+			break
+		}
+		b := f.ready(limit, others)
+		if p.pacer != nil && !stopping {
+			if b = b.Slice(0, p.pacer.admit(b.Stamps, p.records, now)); b.Len() == 0 {
+				break
+			}
+		}
+		if p.records == before {
+			m.Origin = b.Stamps[0].Origin
+		}
+		last := b.Stamps[b.Len()-1].Place
+		m.Place, m.Last = last.Next(), last.Time
+		p.records, limit = p.records+int64(b.Len()), limit-b.Len()
+		if len(p.feeds) == 1 {
+			p.emit(f.spout, 0, b)
+		} else {
+			p.gathered[f.spout.ID].Append(b)
+		}
+		f.take(b.Len())
+	}
+	if p.records == before {
+		return false
+	}
+	for _, spout := range p.spouts {
+		if b := &p.gathered[spout.ID]; b.Len() > 0 {
+			p.emit(spout, 0, *b)
+			*b = b.Slice(0, 0)
+		}
+	}
+	p.emitted, p.owing = m.Place, false
+	p.announce(m)
+	return true
+}
+
+// stall finds out why there was nothing to emit, tells those downstream what
+// it can, and returns how long to wait.
+func (p *pump) stall(view engine.View) time.Duration {
+	now, m := p.since, p.marker
+	m.Origin = now
+	f, _ := lowest(p.feeds)
+	switch {
+	case f != nil && f.held.Len() > 0: // its next record is not due yet
+		m.Place, p.owing = f.bound(), true
+		p.announce(m)
+		if p.pacer.inLeadIn() {
+			return lookAtBoard
+		}
+		return min(time.Duration(p.pacer.due(p.records, &f.held.Stamps[0])-now), lookAtSource)
+	case f != nil:
+		return lookAtSource
+	case slices.ContainsFunc(p.feeds, func(f *feed) bool { return !f.ended }): // all are idle
+		m.Place = m.Place.Max(view.Highest)
+		p.announce(m)
+		return lookAtSource
+	}
+	return p.finish()
+}
+
+func (p *pump) finish() time.Duration {
+	p.announce(Marker{Place: topology.End, Origin: p.Run.Now(), Drained: true, Last: p.marker.Last})
+	return 0
+}
+
+// announce sends a marker down every spout's stream, if it is news.
+func (p *pump) announce(m Marker) {
+	if !p.marker.Place.Before(m.Place) {
+		return
+	}
+	p.marker = m
+	if p.records >= p.nextMultiple {
+		p.older, p.newer, p.nextMultiple = p.newer, m.Place, p.records+p.Lead/2
+	}
+	p.Board.Sent(p.Index, m.Place, p.records)
+	for _, spout := range p.spouts {
+		p.advance(spout, m)
+	}
+}
+
+// acknowledge stops at the records emitted: those read ahead have given no results.
+func (p *pump) acknowledge(flushed topology.Place) {
+	for _, f := range p.feeds {
+		if f.live != nil {
+			p.fail(f.spout, f.live.Acknowledge(flushed.Min(p.emitted)))
+		}
+	}
+}
+
+// close closes the sources, and publishes how many records each gave.
+func (p *pump) close() (err error) {
+	for _, f := range p.feeds {
+		err = errors.Join(err, f.source.Close())
+		f.spout.record.Update(func(c *metrics.Counts) { c.Add(&metrics.Counts{Read: map[int]int64{f.source.Index(): f.taken}}) })
+	}
+	p.feeds, p.closed = nil, true
+	return err
+}
