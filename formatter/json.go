@@ -1,0 +1,37 @@
+package formatter
+
+import (
+	"math"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/millrace-bench/millrace/config"
+	"github.com/millrace-bench/millrace/topology"
+	"github.com/millrace-bench/millrace/topology/schema"
+)
+
+func init() {
+	Register(config.Part{Name: "JsonFormatter", Summary: "`{\"word\":\"the\",\"count\":3}`"}, newJSON)
+}
+
+var jsonStyle = style{
+	comma: ",",
+	label: func(name string) string { return string(appendQuoted(nil, name)) + ":" },
+	text:  appendQuoted,
+	float: func(buf []byte, x float64, bits int) []byte {
+		if math.IsNaN(x) || math.IsInf(x, 0) {
+			return append(buf, "null"...)
+		}
+		return AppendFloat(buf, x, bits)
+	},
+}
+
+func appendQuoted(buf []byte, text string) []byte {
+	buf, _ = jsontext.AppendQuote(buf, text) // it writes U+FFFD for what is not UTF-8
+	return buf
+}
+
+func newJSON(_ config.Scope, tuples *schema.Type) (Formatter, error) {
+	p := jsonStyle.printer(tuples)
+	return func(text []byte, tuple schema.Value, _ topology.Sender) []byte { return p.value(text, tuple) }, nil
+}

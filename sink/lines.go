@@ -1,0 +1,45 @@
+package sink
+
+import (
+	"io"
+
+	"github.com/millrace-bench/millrace/formatter"
+	"github.com/millrace-bench/millrace/topology"
+)
+
+const bufferSize = 64 << 10
+
+// lineWriter writes a line for each result. Each write to its destination is
+// whole lines, so tasks that share one cannot mix theirs.
+type lineWriter struct {
+	format formatter.Formatter
+	to     io.Writer
+	close  func() error
+	buf    []byte
+}
+
+func (w *lineWriter) Write(results topology.Batch, from topology.Sender) error {
+	for i := range results.Len() {
+		if w.buf = append(w.format(w.buf, results.Tuple(i), from), '\n'); len(w.buf) >= bufferSize {
+			if err := w.Flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *lineWriter) Flush() (err error) {
+	if len(w.buf) > 0 {
+		_, err = w.to.Write(w.buf)
+		w.buf = w.buf[:0]
+	}
+	return err
+}
+
+func (w *lineWriter) Close() error {
+	if w.close == nil {
+		return nil
+	}
+	return w.close()
+}
