@@ -1,0 +1,41 @@
+version: "2"
+run:
+  allow-parallel-runners: true
+linters:
+  default: standard
+  enable: [depguard, errorlint, misspell, nolintlint, unconvert]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    depguard:
+      # The import directions of docs/architecture.md. Tests may import anything.
+      rules:
+        foundations:
+          files: ["**/config/*.go", "**/record/*.go", "!$test"]
+          deny: [{pkg: github.com/millrace-bench/millrace, desc: config and record import no other room}]
+        topology-and-metrics:
+          list-mode: lax
+          files: ["**/topology/**/*.go", "**/topology/*.go", "**/metrics/*.go", "!$test"]
+          allow: [github.com/millrace-bench/millrace/config, github.com/millrace-bench/millrace/topology/schema]
+          deny: [{pkg: github.com/millrace-bench/millrace, desc: only config is below this room}]
+        plugins:
+          list-mode: lax
+          files: ["**/parser/*.go", "**/generator/*.go", "**/formatter/*.go", "**/bolt/*.go", "**/bolt/**/*.go", "!$test"]
+          allow: [github.com/millrace-bench/millrace/config, github.com/millrace-bench/millrace/record, github.com/millrace-bench/millrace/topology, github.com/millrace-bench/millrace/bolt]
+          deny: [{pkg: github.com/millrace-bench/millrace, desc: "only config, record and topology are below this room"}]
+        applications-know-no-engine:
+          files: ["**/apps/**/*.go", "**/spout/*.go", "**/spout/**/*.go", "**/sink/*.go", "**/sink/**/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/millrace-bench/millrace/engine}
+            - {pkg: github.com/millrace-bench/millrace/metrics}
+            - {pkg: github.com/millrace-bench/millrace/bench}
+            - {pkg: github.com/millrace-bench/millrace/report}
+            - {pkg: github.com/millrace-bench/millrace/cli}
+        engines-know-no-application:
+          list-mode: lax
+          files: ["**/engine/*.go", "**/engine/**/*.go", "!$test"]
+          allow: [github.com/millrace-bench/millrace/config, github.com/millrace-bench/millrace/topology, github.com/millrace-bench/millrace/metrics, github.com/millrace-bench/millrace/engine]
+          deny: [{pkg: github.com/millrace-bench/millrace, desc: "only config, topology and metrics are below the engines"}]
+        reference-stands-alone:
+          files: ["**/engine/reference/*.go", "!$test"]
+          deny: [{pkg: github.com/millrace-bench/millrace/engine, desc: the reference shares no code with the engines}]

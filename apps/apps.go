@@ -1,0 +1,9 @@
+// Package apps registers the suite's applications. Each has a package of its own below this one.
+package apps
+
+import (
+	_ "github.com/millrace-bench/millrace/apps/frauddetection" // each registers itself
+	_ "github.com/millrace-bench/millrace/apps/spikedetection"
+	_ "github.com/millrace-bench/millrace/apps/trendingtopics"
+	_ "github.com/millrace-bench/millrace/apps/wordcount"
+)

@@ -1,0 +1,45 @@
+package bench
+
+import (
+	"runtime"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/klauspost/cpuid/v2"
+)
+
+// Machine is where the submitter ran.
+type Machine struct {
+	CPU   string `json:"cpu,omitempty"`
+	Cores int    `json:"cores"` // that the run could use
+	OS    string `json:"os"`
+	Arch  string `json:"arch"`
+	Go    string `json:"go"`
+}
+
+func thisMachine() Machine {
+	return Machine{CPU: cpuid.CPU.BrandName, Cores: runtime.GOMAXPROCS(0), OS: runtime.GOOS, Arch: runtime.GOARCH, Go: runtime.Version()}
+}
+
+// version is set by the linker: -X github.com/millrace-bench/millrace/bench.version=...
+var version string
+
+// Version returns the version of this build.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func usage() (u syscall.Rusage) {
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // it fails only on bad arguments
+	return u
+}
+
+// cpuTime returns the processor time that this process has used.
+func cpuTime() time.Duration {
+	u := usage()
+	return time.Duration(u.Utime.Nano() + u.Stime.Nano())
+}

@@ -1,0 +1,79 @@
+package bench
+
+import "github.com/millrace-bench/millrace/metrics"
+
+// Result is the outcome of one run. A figure that was not measured is left out.
+type Result struct {
+	App      string  `json:"app"`
+	Engine   string  `json:"engine"`
+	Records  int64   `json:"records"`
+	Rejected int64   `json:"rejected"` // lines that could not be read
+	Seconds  float64 `json:"seconds"`  // from the sources' start until the sinks had closed
+
+	// Throughput is the records a second whose work reached the sinks, after the warm-up.
+	Throughput    float64          `json:"throughput,omitempty"`
+	WarmupSeconds float64          `json:"warmup_seconds"`
+	Rate          float64          `json:"rate,omitempty"` // offered, under --rate
+	Latency       *metrics.Latency `json:"latency_ms,omitempty"`
+	// AtSaturation says that the run was unpaced, so latency ran from each record's read.
+	AtSaturation bool `json:"at_saturation"`
+
+	Sinks      map[string]Sink `json:"sinks"`
+	Components []Component     `json:"components"`
+	Tallies    []Tally         `json:"tallies,omitempty"`
+
+	CPUSeconds   float64 `json:"cpu_seconds"`
+	PeakRSSBytes int64   `json:"peak_rss_bytes,omitempty"`
+
+	Verified   *bool    `json:"verified,omitempty"`
+	Mismatches []string `json:"mismatches,omitempty"`
+	Notes      []string `json:"notes,omitempty"`
+
+	Plan     Plan              `json:"plan"`
+	Settings map[string]string `json:"settings"`
+	Machine  Machine           `json:"machine"`
+	Version  string            `json:"version"`
+}
+
+// Sink is what one sink received.
+type Sink struct {
+	Count   int64            `json:"count"`
+	Digest  string           `json:"digest,omitempty"`
+	Latency *metrics.Latency `json:"latency_ms,omitempty"`
+}
+
+// Component is what one spout, bolt or sink did.
+type Component struct {
+	Name        string  `json:"name"`
+	Received    int64   `json:"received"`
+	Emitted     int64   `json:"emitted"`
+	BusySeconds float64 `json:"busy_seconds"`
+	Tasks       []int64 `json:"tasks"` // tuples that each received, or for a spout emitted
+}
+
+// Tally is a count of lines or records that were unreadable, left out or otherwise of note.
+type Tally struct {
+	metrics.Tally
+	Share float64 `json:"share"` // of the records and unreadable lines together
+}
+
+// Plan is how the graph was cut.
+type Plan struct {
+	Fusion string  `json:"fusion"`
+	Stages []Stage `json:"stages"`
+}
+
+// Stage is components that ran together.
+type Stage struct {
+	Name  string `json:"name"`
+	Tasks int    `json:"tasks"`
+}
+
+// withdrawFigures takes the speed out of a result that must not be quoted.
+func (r *Result) withdrawFigures() {
+	r.Throughput, r.Latency = 0, nil
+	for name, sink := range r.Sinks {
+		sink.Latency = nil
+		r.Sinks[name] = sink
+	}
+}

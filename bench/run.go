@@ -1,0 +1,190 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/millrace-bench/millrace/engine"
+)
+
+// Session is what a run needs from its caller.
+type Session struct {
+	Stdin   io.Reader
+	Console io.Writer // for ConsoleSink; safe for several goroutines
+	Log     io.Writer // for the metrics reporters
+	// Stop, once closed, ends the input. The run then drains and reports.
+	Stop <-chan struct{}
+	// Watch, if set, is told the run's status a few times a second.
+	Watch func(Status)
+}
+
+// Status is how far a run has come.
+type Status struct {
+	Phase   Phase
+	Elapsed time.Duration // in this phase, or since the sources began
+	Records int64         // whose work has reached the sinks
+	Of      int64         // 0 if not known
+}
+
+// Phase is a part of a run.
+type Phase string
+
+// The phases, in order.
+const (
+	Starting  Phase = "starting"
+	WarmingUp Phase = "warming up"
+	Running   Phase = "running"
+	Draining  Phase = "draining"
+	Verifying Phase = "verifying"
+)
+
+const watchEvery = 250 * time.Millisecond
+
+// Run executes the trial. If the error is not nil there may still be a result,
+// which shows what went wrong: a wrong answer, or input that could not be read.
+func (t *Trial) Run(ctx context.Context, s Session) (*Result, error) {
+	if s.Watch == nil {
+		s.Watch = func(Status) {}
+	}
+	run := engine.NewRun(t.Plan, t.load)
+	run.Digests, run.Stdin, run.Stdout = t.Verify, s.Stdin, s.Console
+	stopHook := func() error { return nil }
+	if t.hook != nil {
+		var err error
+		if stopHook, err = t.hook.Start(run.Metrics, s.Log); err != nil {
+			return nil, err
+		}
+	}
+	w := &window{trial: t, run: run, session: s, phase: Starting}
+	if err := errors.Join(w.execute(ctx), stopHook()); err != nil {
+		return nil, err
+	}
+	result := t.summarise(w)
+	if result.Records == 0 && w.phase != Draining {
+		result.withdrawFigures()
+		return result, errors.New("the input has no line that could be read")
+	}
+	if t.Verify {
+		return result, t.verify(ctx, run, s, result)
+	}
+	return result, nil
+}
+
+// window times a run, and ends it when its time is up.
+type window struct {
+	trial   *Trial
+	run     *engine.Run
+	session Session
+	phase   Phase
+
+	began, measuredFrom, ended moment
+	warmedUp                   bool
+}
+
+// moment is a reading of the clocks and of the work done.
+type moment struct {
+	time    int64
+	cpu     time.Duration
+	records int64
+}
+
+func (w *window) now() moment {
+	time := w.run.Now()
+	_, done := w.run.Progress.Records()
+	return moment{time: time, cpu: cpuTime(), records: done}
+}
+
+func (w *window) execute(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	done := make(chan error, 1)
+	go func() {
+		err := w.trial.Executor.Execute(ctx, w.run)
+		w.ended = w.now()
+		done <- err
+	}()
+	ticks := time.NewTicker(watchEvery)
+	defer ticks.Stop()
+	w.began.cpu = cpuTime()
+	begun, stop := w.run.Progress.Begun(), w.session.Stop
+	var paced <-chan struct{}
+	var warm, timeUp <-chan time.Time
+	for {
+		select {
+		case <-begun:
+			begun, w.phase, w.began.cpu = nil, WarmingUp, cpuTime()
+			if paced = w.run.Progress.Paced(); w.trial.load.PaceFrom == 0 {
+				paced = nil
+				warm, timeUp = w.startClocks()
+			}
+		case <-paced:
+			paced = nil
+			warm, timeUp = w.startClocks()
+		case <-warm:
+			w.measure()
+		case <-timeUp:
+			w.drain()
+		case <-stop:
+			if stop = nil; w.phase == Starting {
+				cancel()
+			}
+			w.drain()
+		case <-ticks.C:
+			w.session.Watch(w.status())
+		case err := <-done:
+			return w.finish(err)
+		}
+	}
+}
+
+func (w *window) startClocks() (warm, timeUp <-chan time.Time) {
+	if w.trial.Runtime > 0 {
+		timeUp = time.After(w.trial.Runtime)
+	}
+	switch {
+	case *w.trial.Warmup > 0:
+		warm = time.After(*w.trial.Warmup)
+	case w.trial.load.PaceFrom > 0:
+		w.measure()
+	default:
+		w.phase = Running
+	}
+	return warm, timeUp
+}
+
+// measure leaves all that came before out of the figures.
+func (w *window) measure() {
+	if w.phase == WarmingUp {
+		w.run.Metrics.ResetLatency()
+		w.phase, w.measuredFrom, w.warmedUp = Running, w.now(), true
+	}
+}
+
+func (w *window) drain() {
+	w.run.Progress.Stop()
+	w.phase = Draining
+}
+
+func (w *window) finish(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("the run was given up while %s", w.phase)
+	}
+	// The engine's own reading of the start, since this goroutine may have woken late.
+	w.began.time = w.run.Progress.View(0).Started
+	if w.warmedUp = w.warmedUp && w.measuredFrom.records < w.ended.records; !w.warmedUp {
+		w.measuredFrom = w.began
+	}
+	return err
+}
+
+func (w *window) status() Status {
+	s := Status{Phase: w.phase, Of: w.trial.Records}
+	if started := w.run.Progress.View(0).Started; started > 0 {
+		_, s.Records = w.run.Progress.Records()
+		s.Elapsed = time.Duration(w.run.Now() - started)
+	}
+	return s
+}

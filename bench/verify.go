@@ -1,0 +1,75 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/engine/reference"
+	"github.com/millrace-bench/millrace/topology"
+)
+
+// ErrWrong says that a run's answer differs from the reference interpreter's.
+var ErrWrong = errors.New("the answer is wrong")
+
+// verify runs the records that the sources gave through the reference interpreter.
+func (t *Trial) verify(ctx context.Context, run *engine.Run, s Session, r *Result) error {
+	graph := t.Plan.Topology
+	records := map[int]map[int]int64{}
+	for _, spout := range graph.With(topology.SpoutRole) {
+		records[spout.ID] = run.Metrics.Total(spout.ID).Read
+	}
+	began, watched := time.Now(), time.Now()
+	want, err := reference.Run(ctx, graph, records, func(done int64) {
+		if time.Since(watched) >= watchEvery {
+			watched = time.Now()
+			s.Watch(Status{Phase: Verifying, Elapsed: time.Since(began), Records: done, Of: r.Records})
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("the run could not be verified: %w", err)
+	}
+	r.Mismatches = mismatches(run, want)
+	if r.Verified = new(len(r.Mismatches) == 0); !*r.Verified {
+		r.withdrawFigures()
+		return ErrWrong
+	}
+	return nil
+}
+
+func mismatches(run *engine.Run, want reference.Outcome) (found []string) {
+	add := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
+	tallies := map[string]int64{}
+	for _, n := range run.Plan.Topology.Nodes {
+		got := run.Metrics.Total(n.ID)
+		for _, e := range n.Inputs {
+			wanted := want.Edges[e.ID]
+			if e.Grouping == topology.BroadcastGrouping {
+				wanted *= int64(n.Tasks)
+			}
+			if got.Received[e.Index] != wanted {
+				add("%s carried %d tuples, want %d", e, got.Received[e.Index], wanted)
+			}
+		}
+		if got.Digest != want.Digests[n.ID] {
+			add("%s has the digest %016x, want %016x", n.Name, got.Digest, want.Digests[n.ID])
+		}
+		if n.Role == topology.BoltRole {
+			for _, tally := range got.Tallies {
+				tallies[tally.Name] += tally.Count
+			}
+		}
+	}
+	names := maps.Clone(tallies)
+	maps.Copy(names, want.Tallies)
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if tallies[name] != want.Tallies[name] {
+			add("there are %d %s, want %d", tallies[name], name, want.Tallies[name])
+		}
+	}
+	return found
+}

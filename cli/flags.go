@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/millrace-bench/millrace/bench"
+	"github.com/millrace-bench/millrace/config"
+	"github.com/millrace-bench/millrace/topology"
+)
+
+// jobFlags are the flags that say what to run. Each command adds those that it takes.
+type jobFlags struct {
+	config string
+	set    []string
+	inputs []string
+	job    bench.Job
+}
+
+func (f *jobFlags) addSettings(cmd *cobra.Command) {
+	f.job.Engine = "go"
+	cmd.Flags().SortFlags = false
+	cmd.Flags().StringVar(&f.config, "config", "", "a properties `FILE`, such as those of storm-applications and DSPBench")
+	cmd.Flags().StringArrayVar(&f.set, "set", nil, "a setting, as `KEY=VALUE`; repeats, and wins over the file")
+}
+
+func (f *jobFlags) addGraph(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.job.Engine, "engine", "go", "the `ENGINE`; see bench-submit list")
+	flags.Var(number(&f.job.Options.Parallelism, 1, topology.MaxThreads), "parallelism", "`N` threads for every bolt and sink, and for parsing files")
+	flags.StringArrayVar(&f.inputs, "input", nil, "a file, folder, .gz or - to read, as `[SPOUT=]PATH`")
+	flags.BoolVar(&f.job.Options.Replay, "replay", false, "parse the input once, then loop over it from memory")
+}
+
+func (f *jobFlags) addRecords(cmd *cobra.Command) {
+	cmd.Flags().Var(number(&f.job.Records, 1, math.MaxInt64/2), "records", "end after `N` records")
+}
+
+// prepare wires and plans the application, and prints any warnings.
+func (f *jobFlags) prepare(cmd *cobra.Command, app string) (trial *bench.Trial, err error) {
+	if f.job.App, err = topology.Find(app); err != nil {
+		return nil, err
+	}
+	if f.job.Options.Inputs, err = parseInputs(f.inputs); err != nil {
+		return nil, err
+	}
+	if f.job.Config, err = config.Load(f.config, f.set...); err != nil {
+		return nil, err
+	}
+	if trial, err = bench.Prepare(f.job); err != nil {
+		return nil, err
+	}
+	for _, warning := range trial.Warnings {
+		cmd.PrintErrln("warning:", warning)
+	}
+	return trial, nil
+}
+
+// parseInputs takes what stands before an = for a spout's name, unless the whole is a path that exists.
+func parseInputs(flags []string) (map[string]string, error) {
+	inputs := map[string]string{}
+	for _, flag := range flags {
+		name, path, named := strings.Cut(flag, "=")
+		if _, err := os.Stat(flag); err == nil || !named || strings.Contains(name, "/") {
+			name, path = "", flag
+		}
+		if path == "" {
+			return nil, fmt.Errorf("--input is %q, want [SPOUT=]PATH", flag)
+		}
+		if inputs[name] != "" {
+			return nil, fmt.Errorf("--input names both %s and %s for one spout, want one path; a folder can hold several files", inputs[name], path)
+		}
+		inputs[name] = path
+	}
+	return inputs, nil
+}
+
+// numberFlag is a decimal number within bounds. It may have an exponent: 1e6.
+type numberFlag[T int | int64 | float64] struct {
+	value     *T
+	low, high T
+}
+
+func number[T int | int64 | float64](value *T, low, high T) numberFlag[T] {
+	return numberFlag[T]{value: value, low: low, high: high}
+}
+
+func (n numberFlag[T]) Type() string   { return "number" }
+func (n numberFlag[T]) String() string { return fmt.Sprint(*n.value) }
+
+func (n numberFlag[T]) Set(text string) error {
+	x, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil || !(x >= float64(n.low)):
+		return fmt.Errorf("want a number from %v", n.low)
+	case x > float64(n.high):
+		return fmt.Errorf("want a number up to %v", n.high)
+	case float64(T(x)) != x:
+		return fmt.Errorf("want a whole number from %v", n.low)
+	}
+	*n.value = T(x)
+	return nil
+}

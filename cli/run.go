@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/millrace-bench/millrace/bench"
+	"github.com/millrace-bench/millrace/report"
+	"github.com/millrace-bench/millrace/topology"
+)
+
+type runFlags struct {
+	jobFlags
+	runtime, warmup float64
+	json            bool
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "bench-submit <app> local",
+		Short: "Run a streaming benchmark",
+		Long: `Runs one of the suite's applications, named in full or by its prefix. With no
+settings it runs on its generator and drops its results. A finite input runs to
+its end. Ctrl-C drains, flushes and reports.
+
+Exit status: 0 done, 1 failed or wrong, 2 bad usage or settings.`,
+		Example: `  bench-submit word-count local --runtime 10
+  bench-submit wc local --input book.txt --replay --runtime 10 --verify
+  bench-submit spike-detection local --rate 1e6 --runtime 30 --json
+  bench-submit fraud-detection local --config fraud-detection.properties --set fd.sink.path=frauds.txt`,
+		Args: cobra.ArbitraryArgs,
+		RunE: f.run,
+	}
+	f.addSettings(cmd)
+	f.addGraph(cmd)
+	f.addRecords(cmd)
+	flags := cmd.Flags()
+	flags.Var(number(&f.runtime, 0.001, 1e9), "runtime", "end the input after `SECONDS`, warm-up included (300 for an endless input)")
+	flags.Var(number(&f.warmup, 0, 1e9), "warmup", "leave the first `SECONDS` out of the figures (for an endless input, a tenth of the runtime, up to 10)")
+	flags.Var(number(&f.job.Rate, 0.001, 1e12), "rate", "offer `N` records a second, and time latency from when each was due")
+	flags.BoolVar(&f.job.Verify, "verify", false, "check the answer against the reference interpreter")
+	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return cmd.Help()
+	}
+	if _, err := topology.Find(args[0]); err != nil {
+		return fmt.Errorf("%w\nbench-submit list shows the applications, and bench-submit --help the commands", err)
+	}
+	if len(args) != 2 || args[1] != "local" {
+		return fmt.Errorf("the words after %s are %q, want local", args[0], args[1:])
+	}
+	f.job.Runtime = duration(f.runtime)
+	if cmd.Flags().Changed("warmup") {
+		f.job.Warmup = new(duration(f.warmup))
+	}
+	trial, err := f.prepare(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	result, err := f.execute(cmd, trial)
+	if result != nil {
+		err = errors.Join(err, f.print(cmd.OutOrStdout(), result))
+	}
+	return failed(err)
+}
+
+func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
+
+func (f *runFlags) execute(cmd *cobra.Command, trial *bench.Trial) (*bench.Result, error) {
+	defer runtime.KeepAlive(ballast())
+	screen := newScreen(cmd.ErrOrStderr(), trial.Runtime)
+	defer screen.clear()
+	ctx, stop, release := interrupts(cmd.Context())
+	defer release()
+	session := bench.Session{
+		Stdin: cmd.InOrStdin(), Console: screen.share(cmd.OutOrStdout()), Log: screen.share(cmd.ErrOrStderr()),
+		Stop: stop, Watch: screen.show,
+	}
+	if f.json {
+		session.Console = session.Log
+	}
+	return trial.Run(ctx, session)
+}
+
+// ballast makes the collector wait for this much more garbage, so that blocks
+// of input do not set it off hundreds of times a second. It is never touched,
+// and so takes no memory itself.
+func ballast() []byte { return make([]byte, 12<<20) }
+
+// interrupts turns the first Ctrl-C into stop, and the second into the end of
+// ctx. A third is no longer caught.
+func interrupts(parent context.Context) (ctx context.Context, stop <-chan struct{}, release func()) {
+	ctx, cancel := context.WithCancel(parent)
+	signals, stopping := make(chan os.Signal, 2), make(chan struct{})
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		defer signal.Stop(signals)
+		for _, act := range []func(){func() { close(stopping) }, cancel} {
+			select {
+			case <-signals:
+				act()
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return ctx, stopping, cancel
+}
+
+func (f *runFlags) print(w io.Writer, result *bench.Result) error {
+	if f.json {
+		return json.NewEncoder(w).Encode(result)
+	}
+	_, err := io.WriteString(w, report.Summary(result))
+	return err
+}
