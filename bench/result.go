@@ -18,6 +18,9 @@ type Result struct {
 	// AtSaturation says that the run was unpaced, so latency ran from each record's read.
 	AtSaturation bool `json:"at_saturation"`
 
+	// ConsumerLag is the messages that the spouts left on their servers, where those tell.
+	ConsumerLag *int64 `json:"consumer_lag,omitempty"`
+
 	Sinks      map[string]Sink `json:"sinks"`
 	Components []Component     `json:"components"`
 	Tallies    []Tally         `json:"tallies,omitempty"`

@@ -63,7 +63,7 @@ func (t *Trial) Run(ctx context.Context, s Session) (*Result, error) {
 		return nil, err
 	}
 	result := t.summarise(w)
-	if result.Records == 0 && w.phase != Draining {
+	if result.Records == 0 && (w.phase != Draining || result.Rejected > 0) {
 		result.withdrawFigures()
 		return result, errors.New("the input has no line that could be read")
 	}

@@ -48,6 +48,11 @@ func (t *Trial) addComponents(r *Result, run *metrics.Run) {
 			})
 		}
 		r.Components = append(r.Components, c)
+		r.AtSaturation = r.AtSaturation && !n.Spout.Stamped
+		for _, lag := range total.Lag {
+			r.ConsumerLag = cmp.Or(r.ConsumerLag, new(int64))
+			*r.ConsumerLag += lag
+		}
 		if n.Role == topology.SinkRole {
 			sink := Sink{Count: total.In(), Latency: total.Latency.Summary()}
 			if t.Verify {
@@ -81,6 +86,9 @@ func (t *Trial) addCaveats(r *Result, w *window) {
 	}
 	if r.Rate > 0 && r.Seconds >= 1 && r.Throughput < 0.95*r.Rate {
 		note("the offered rate was not held, so latency shows a backlog that grows with the run")
+	}
+	if !t.load.Paced() && !r.AtSaturation {
+		note("latency runs from each message's own timestamp, so it includes the time that the message lay on its server")
 	}
 	var generating, busy float64
 	for _, n := range t.Plan.Topology.Nodes {

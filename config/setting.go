@@ -127,6 +127,14 @@ func (s Setting[T]) Settle(scope Scope, value T) T {
 	return value
 }
 
+// IsSet reports whether the user gave a value. Unlike Lookup, it does not count the setting as used.
+func (s Setting[T]) IsSet(scope Scope) bool {
+	scope.config.mu.Lock()
+	defer scope.config.mu.Unlock()
+	_, _, set := s.read(scope)
+	return set
+}
+
 // OnCommandLine reports whether the value in force came from --set.
 func (s Setting[T]) OnCommandLine(scope Scope) bool {
 	scope.config.mu.Lock()

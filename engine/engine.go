@@ -61,7 +61,7 @@ type Run struct {
 // NewRun returns a run of the plan that has not started.
 func NewRun(plan *Plan, load Load) *Run {
 	run := &Run{Plan: plan, Load: load, Now: metrics.NewClock(), Metrics: &metrics.Run{}, Stdout: io.Discard}
-	run.Progress = newProgress(plan, run.Now)
+	run.Progress = newProgress(plan, load.Records, run.Now)
 	for _, n := range plan.Topology.Nodes {
 		tasks := make([]*metrics.Task, n.Tasks)
 		for i := range tasks {

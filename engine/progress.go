@@ -18,6 +18,9 @@ type Board interface {
 	Reached(sink *topology.Node, task int, given, flushed topology.Place)
 	// Pacing posts that a source task has ended its unpaced lead-in.
 	Pacing()
+	// Claim asks for n of Load.Records, and returns how many were still to be had.
+	// Source tasks call it, once a batch, only if they share a limit on live input.
+	Claim(n int64) int64
 	// View returns what a source task needs to know.
 	View(task int) View
 }
@@ -35,13 +38,14 @@ type View struct {
 
 // Progress is the Board of a whole run. It is safe for several goroutines.
 type Progress struct {
-	mu       sync.Mutex
-	now      metrics.Clock
-	started  int64
-	stopping bool
-	sources  []sourceProgress
-	sinks    map[int][]sinkProgress // by node
-	lowest   sinkProgress
+	mu        sync.Mutex
+	now       metrics.Clock
+	started   int64
+	stopping  bool
+	unclaimed int64
+	sources   []sourceProgress
+	sinks     map[int][]sinkProgress // by node
+	lowest    sinkProgress
 
 	begun, pacing chan struct{}
 	oncePacing    sync.Once
@@ -62,9 +66,9 @@ type milestone struct {
 
 type sinkProgress struct{ given, flushed topology.Place }
 
-func newProgress(plan *Plan, now metrics.Clock) *Progress {
+func newProgress(plan *Plan, records int64, now metrics.Clock) *Progress {
 	start := sinkProgress{given: topology.Start, flushed: topology.Start}
-	p := &Progress{now: now, sinks: map[int][]sinkProgress{}, lowest: start, begun: make(chan struct{}), pacing: make(chan struct{})}
+	p := &Progress{now: now, unclaimed: records, sinks: map[int][]sinkProgress{}, lowest: start, begun: make(chan struct{}), pacing: make(chan struct{})}
 	p.sources = slices.Repeat([]sourceProgress{{sent: milestone{below: topology.Start}, furthest: topology.Start}}, plan.Stages[0].Tasks)
 	for _, sink := range plan.Topology.With(topology.SinkRole) {
 		p.sinks[sink.ID] = slices.Repeat([]sinkProgress{start}, sink.Tasks)
@@ -144,6 +148,15 @@ func (s *sourceProgress) settle(reached topology.Place) {
 
 // Pacing implements Board.
 func (p *Progress) Pacing() { p.oncePacing.Do(func() { close(p.pacing) }) }
+
+// Claim implements Board.
+func (p *Progress) Claim(n int64) int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	n = min(n, p.unclaimed)
+	p.unclaimed -= n
+	return n
+}
 
 // View implements Board.
 func (p *Progress) View(task int) View {

@@ -71,6 +71,7 @@ type Counts struct {
 	Received []int64       // tuples, by input
 	Emitted  int64         // tuples, on all streams
 	Read     map[int]int64 // a spout's records, by source
+	Lag      []int64       // messages left on the server at the end, for each of a spout's sources that knows
 	Busy     int64         // ns in its own code
 	Digest   uint64        // the sum of the hashes of a sink's results, under --verify
 	Tallies  []Tally
@@ -104,6 +105,7 @@ func (c *Counts) Add(other *Counts) {
 	for _, tally := range other.Tallies {
 		c.AddTally(tally)
 	}
+	c.Lag = append(c.Lag, other.Lag...)
 	c.Emitted += other.Emitted
 	c.Busy += other.Busy
 	c.Digest += other.Digest

@@ -41,6 +41,9 @@ func headlines(r *bench.Result) (rows [][]string) {
 		rows = append(rows, []string{"latency", text})
 	}
 	rows = append(rows, results(r)...)
+	if r.ConsumerLag != nil {
+		rows = append(rows, []string{"consumer lag", counted(*r.ConsumerLag, "message") + " at the end"})
+	}
 	used := figure(r.CPUSeconds) + " s of CPU"
 	if r.PeakRSSBytes > 0 {
 		used += ", " + humanize.IBytes(uint64(r.PeakRSSBytes)) + " at peak"

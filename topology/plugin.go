@@ -53,12 +53,17 @@ type Source interface {
 // LiveSource is a Source whose records arrive from outside, and so may fall silent.
 type LiveSource interface {
 	Source
-	// IdleTimeout is the silence, in ns, after which it stops holding the others back.
+	// IdleTimeout is the silence, in ns, after which it stops holding the others
+	// back. It is Never while the source knows that more is on its way.
 	IdleTimeout() int64
 	// Raise lifts its stream time as little as puts its next record at floor or later.
 	Raise(floor Place)
-	// Acknowledge says that the sinks have flushed the results of all records before the place.
-	Acknowledge(below Place) error
+	// Acknowledge says that the sinks have flushed the results of its first so
+	// many records. It does not wait. The count may repeat, and never falls.
+	Acknowledge(records int64)
+	// Lag returns how many messages its server holds that were not acknowledged,
+	// if it knows. It is asked after Close.
+	Lag() (messages int64, known bool)
 }
 
 // SpoutPlugin is a spout as an engine sees it.
@@ -69,6 +74,8 @@ type SpoutPlugin struct {
 	Endless bool
 	Made    bool   // its records are generated while the run is timed
 	OneOff  string // names its input, if that cannot be read twice
+	Live    bool   // its sources are LiveSources
+	Stamped bool   // its records' origin clocks were set by their sender
 	// Format appends a record as a line that the spout's parser reads back. It may be nil.
 	Format func(line []byte, records Batch, i int) []byte
 }

@@ -1,8 +1,10 @@
 package task
 
 import (
+	"cmp"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/millrace-bench/millrace/topology"
 )
@@ -18,6 +20,15 @@ type feed struct {
 	silent int64 // since when it has had nothing; 0 if it has
 	idle   bool  // silent for so long that it holds no one back
 	taken  int64
+
+	unflushed []milestone // of a live source
+	flushed   int64       // records
+}
+
+// milestone says that a feed's first so many records lie below a place.
+type milestone struct {
+	below   topology.Place
+	records int64
 }
 
 // fill reads more records if none is held. floor is the task's last marker.
@@ -35,10 +46,13 @@ func (f *feed) fill(limit int, floor topology.Place, now int64) (err error) {
 		return nil
 	case f.held.Len() > 0:
 		f.next, f.silent, f.idle = f.held.Stamps[f.held.Len()-1].Next(), 0, false
-	case f.silent == 0:
-		f.silent = now
-	case f.live != nil:
-		f.idle = now-f.silent >= f.live.IdleTimeout()
+	case f.live != nil && !f.idle: // only a record ends idleness, since the others may have passed next
+		if timeout := f.live.IdleTimeout(); timeout == topology.Never {
+			f.silent = 0
+		} else {
+			f.silent = cmp.Or(f.silent, now)
+			f.idle = now-f.silent >= timeout
+		}
 	}
 	return err
 }
@@ -82,4 +96,29 @@ func (f *feed) ready(limit int, below topology.Place) topology.Batch {
 func (f *feed) take(n int) {
 	f.held = f.held.Slice(n, f.held.Len())
 	f.taken += int64(n)
+}
+
+// passed notes that all the records taken so far lie below the place.
+func (f *feed) passed(below topology.Place) {
+	noted := f.flushed
+	if n := len(f.unflushed); n > 0 {
+		noted = f.unflushed[n-1].records
+	}
+	if f.live != nil && f.taken > noted {
+		f.unflushed = append(f.unflushed, milestone{below: below, records: f.taken})
+	}
+}
+
+// acknowledge tells a live source how many of its records lie below the place.
+// It does so even if that is no news: messages that gave no record may wait for their turn.
+func (f *feed) acknowledge(flushed topology.Place) {
+	if f.live == nil {
+		return
+	}
+	n := 0
+	for ; n < len(f.unflushed) && !flushed.Before(f.unflushed[n].below); n++ {
+		f.flushed = f.unflushed[n].records
+	}
+	f.unflushed = slices.Delete(f.unflushed, 0, n)
+	f.live.Acknowledge(f.flushed)
 }

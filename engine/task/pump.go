@@ -17,14 +17,17 @@ type pump struct {
 	spouts   []*node
 	feeds    []*feed
 	gathered []topology.Batch // by node: a spout's records, where several feeds take turns
-	live     bool
-	pacer    *pacer // nil if unpaced
+	pacer    *pacer           // nil if unpaced
+	claims   bool             // the tasks share Load.Records by claims, since no one knows how live input is spread
 
 	records int64
-	emitted topology.Place // straight after the last record
+	claimed int64
+	refused bool // the last claim was not met in full, so none is left
 	marker  Marker
 	owing   bool // the marker announces a record, which must follow even if the run is stopped
 	closed  bool
+
+	followed int64 // when the task, being idle, last moved its marker after another's
 
 	// The task's markers at the last two multiples of half its Lead.
 	older, newer topology.Place
@@ -34,17 +37,19 @@ type pump struct {
 // How long to wait before looking again, at the board or at a silent source.
 const (
 	lookAtBoard  = 100 * time.Microsecond
+	lookAtOthers = time.Millisecond
 	lookAtSource = 10 * time.Millisecond
 )
 
 func (t *Task) openSources() {
-	p := &pump{Task: t, emitted: topology.Start, marker: firstMarker, older: topology.Start, newer: topology.Start, gathered: make([]topology.Batch, len(t.byID))}
+	p := &pump{Task: t, marker: firstMarker, older: topology.Start, newer: topology.Start, gathered: make([]topology.Batch, len(t.byID))}
 	t.pump = p
 	for _, n := range t.nodes {
 		if n.Role != topology.SpoutRole || t.err != nil {
 			continue
 		}
 		p.spouts, p.gathered[n.ID] = append(p.spouts, n), n.Outputs[0].Layout.NewBatch(t.Run.Plan.BatchSize)
+		p.claims = p.claims || n.Spout.Live && t.Stage.Tasks > 1 && t.Run.Load.Records > 0
 		if t.Index >= n.Tasks {
 			continue
 		}
@@ -53,8 +58,8 @@ func (t *Task) openSources() {
 		t.current = nil // loading an input for replay is start-up, and no part of the spout's time
 		t.fail(n, err)
 		for _, source := range sources {
-			live, isLive := source.(topology.LiveSource)
-			p.feeds, p.live = append(p.feeds, &feed{spout: n, source: source, live: live, next: topology.Start}), p.live || isLive
+			live, _ := source.(topology.LiveSource)
+			p.feeds = append(p.feeds, &feed{spout: n, source: source, live: live, next: topology.Start})
 		}
 	}
 }
@@ -72,10 +77,12 @@ func (p *pump) step(view engine.View) (wait time.Duration) {
 	if view.Started == 0 {
 		return lookAtBoard
 	}
-	p.acknowledge(view.Flushed)
+	for _, f := range p.feeds {
+		f.acknowledge(view.Flushed)
+	}
 	if p.marker.Drained {
-		if p.live && view.Flushed != topology.End {
-			return lookAtBoard
+		if slices.ContainsFunc(p.feeds, func(f *feed) bool { return len(f.unflushed) > 0 }) {
+			return lookAtOthers
 		}
 		p.fail(p.spouts[0], p.close())
 		return 0
@@ -93,6 +100,11 @@ func (p *pump) step(view engine.View) (wait time.Duration) {
 		p.fail(f.spout, f.fill(limit, p.marker.Place, p.since))
 	}
 	p.enter(nil)
+	if p.claims {
+		if limit = p.claim(limit); limit == 0 && p.refused {
+			return p.finish()
+		}
+	}
 	if p.err != nil || p.emitReady(limit, view.Stopping) {
 		return 0
 	}
@@ -115,7 +127,7 @@ func (p *pump) allowance(view engine.View) int {
 	switch all := p.Run.Load.Records; {
 	case view.Stopping:
 		left = 0
-	case all > 0 && p.live: // no one knows how the input is spread over the tasks
+	case p.claims:
 		left = all - view.Records - p.records
 	case all > 0:
 		left = (all+tasks-1-int64(p.Index))/tasks - p.records
@@ -124,6 +136,20 @@ func (p *pump) allowance(view engine.View) int {
 		return 1
 	}
 	return int(min(max(left, 0), int64(p.Run.Plan.BatchSize)))
+}
+
+// claim returns how many records the task may emit, up to limit. It asks only
+// for those that it holds, so that none is kept from a task that has input.
+func (p *pump) claim(limit int) int {
+	held := 0
+	for _, f := range p.feeds {
+		held += f.held.Len()
+	}
+	if more := p.records + int64(min(held, limit)) - p.claimed; more > 0 && !p.refused {
+		granted := p.Board.Claim(more)
+		p.claimed, p.refused = p.claimed+granted, granted < more
+	}
+	return int(min(p.claimed-p.records, int64(limit)))
 }
 
 // emitReady emits up to limit records that are due and that no feed can still
@@ -163,7 +189,10 @@ func (p *pump) emitReady(limit int, stopping bool) bool {
 			*b = b.Slice(0, 0)
 		}
 	}
-	p.emitted, p.owing = m.Place, false
+	for _, f := range p.feeds {
+		f.passed(m.Place)
+	}
+	p.owing = false
 	p.announce(m)
 	return true
 }
@@ -185,9 +214,14 @@ func (p *pump) stall(view engine.View) time.Duration {
 	case f != nil:
 		return lookAtSource
 	case slices.ContainsFunc(p.feeds, func(f *feed) bool { return !f.ended }): // all are idle
-		m.Place = m.Place.Max(view.Highest)
-		p.announce(m)
-		return lookAtSource
+		if !m.Place.Before(view.Highest) && now-p.followed > int64(time.Second) {
+			return lookAtSource
+		}
+		if m.Place.Before(view.Highest) {
+			m.Place, p.followed = view.Highest, now
+			p.announce(m)
+		}
+		return lookAtOthers // whose results wait for this task's marker
 	}
 	return p.finish()
 }
@@ -212,20 +246,17 @@ func (p *pump) announce(m Marker) {
 	}
 }
 
-// acknowledge stops at the records emitted: those read ahead have given no results.
-func (p *pump) acknowledge(flushed topology.Place) {
-	for _, f := range p.feeds {
-		if f.live != nil {
-			p.fail(f.spout, f.live.Acknowledge(flushed.Min(p.emitted)))
-		}
-	}
-}
-
-// close closes the sources, and publishes how many records each gave.
+// close closes the sources, and publishes how many records each gave and left.
 func (p *pump) close() (err error) {
 	for _, f := range p.feeds {
 		err = errors.Join(err, f.source.Close())
-		f.spout.record.Update(func(c *metrics.Counts) { c.Add(&metrics.Counts{Read: map[int]int64{f.source.Index(): f.taken}}) })
+		last := metrics.Counts{Read: map[int]int64{f.source.Index(): f.taken}}
+		if f.live != nil {
+			if lag, known := f.live.Lag(); known {
+				last.Lag = []int64{lag}
+			}
+		}
+		f.spout.record.Update(func(c *metrics.Counts) { c.Add(&last) })
 	}
 	p.feeds, p.closed = nil, true
 	return err
