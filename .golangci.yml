@@ -20,7 +20,7 @@ linters:
           deny: [{pkg: github.com/millrace-bench/millrace, desc: only config is below this room}]
         plugins:
           list-mode: lax
-          files: ["**/parser/*.go", "**/generator/*.go", "**/formatter/*.go", "**/bolt/*.go", "**/bolt/**/*.go", "!$test"]
+          files: ["**/parser/*.go", "**/generator/*.go", "**/formatter/*.go", "**/bolt/*.go", "**/connect/*.go", "**/bolt/**/*.go", "!$test"]
           allow: [github.com/millrace-bench/millrace/config, github.com/millrace-bench/millrace/record, github.com/millrace-bench/millrace/topology, github.com/millrace-bench/millrace/bolt]
           deny: [{pkg: github.com/millrace-bench/millrace, desc: "only config, record and topology are below this room"}]
         applications-know-no-engine:
