@@ -8,35 +8,6 @@ import (
 	"unsafe"
 )
 
-// Out is where a handler emits the tuples of its bolt's main stream. Through
-// its Context it also reaches time, timers and the bolt's other state.
-type Out[T any] struct {
-	*Context
-	port   *Port
-	tuples []T
-	stamps []Stamp
-	n      int
-}
-
-// Emit sends a tuple, with the place of the tuple or timer in hand.
-func (o *Out[T]) Emit(tuple T) {
-	c, n := o.Context, o.n
-	o.tuples[n] = tuple
-	stamp := &o.stamps[n]
-	stamp.Place, stamp.Origin, stamp.Serial = c.cause.Place, c.cause.Origin, c.serial
-	c.serial++
-	if o.n = n + 1; n+1 == len(o.tuples) {
-		o.flush()
-	}
-}
-
-func (o *Out[T]) flush() {
-	if n := o.n; n > 0 {
-		o.n = 0
-		o.emit(o.port, BatchOf(o.port.Layout, o.tuples[:n], o.stamps))
-	}
-}
-
 // Context is one task of a bolt, as its handlers see it.
 type Context struct {
 	cause    *Stamp // the tuple or timer in hand

@@ -15,9 +15,23 @@ import (
 // Key says which tuples of type T belong together. K is text, an integer, a
 // boolean, a struct of those, or a [Group].
 type Key[T any, K comparable] struct {
-	name string
-	of   func(*T) K
-	kept bool
+	name   string
+	of     func(*T) K // nil if the key is the field at offset
+	offset uintptr
+	kept   bool
+}
+
+// Field returns the key that is the field of T with that name in its schema.
+// It panics unless there is one of type K. It is read without a call, and so is faster than [By].
+func Field[T any, K comparable](name string) Key[T, K] {
+	if tuple, err := schema.OfTuple[T](); err == nil {
+		for _, field := range tuple.Fields {
+			if field.Name == name && field.Type.Go == reflect.TypeFor[K]() {
+				return Key[T, K]{name: name, offset: field.Offset}
+			}
+		}
+	}
+	panic(fmt.Sprintf("topology: %s is no tuple with a field %q of type %s", reflect.TypeFor[T](), name, reflect.TypeFor[K]()))
 }
 
 // By returns the key that of picks from a tuple. The name is for people.
@@ -41,13 +55,54 @@ type Group int
 // text gets as a key, where there are n tasks.
 func TextGroup(text string, n int) Group { return Group(taskOf(textTag(text), n)) }
 
+// tagAll stores the tag of each tuple's key. It is hasher.tag
+// with the commonest cases written out.
+func (k *Key[T, K]) tagAll(hash *hasher, tuples []T, tagged []tagged[K]) {
+	tuples = tuples[:len(tagged)]
+	of, offset, isText, isWord := k.of, k.offset, hash.isText, hash.isWord
+	for i := range tagged {
+		t := &tagged[i]
+		key := unsafe.Add(unsafe.Pointer(&tuples[i]), offset)
+		if of != nil {
+			t.made = of(&tuples[i])
+			key = unsafe.Pointer(&t.made)
+		}
+		switch {
+		case isText && uint(len(*(*string)(key))-1) < 3:
+			t.tag = tinyTag(*(*string)(key))
+		case isText && uint(len(*(*string)(key))-4) < 4:
+			t.tag = shortTag(*(*string)(key))
+		case isWord:
+			t.tag = *(*uint64)(key)
+		default:
+			t.tag = hash.tag(key)
+		}
+	}
+}
+
+type tagged[K comparable] struct {
+	tag  uint64
+	made K // the key, unless it is a field
+}
+
+func (k *Key[T, K]) in(tuple *T, t *tagged[K]) K {
+	if k.of != nil {
+		return t.made
+	}
+	return *(*K)(unsafe.Add(unsafe.Pointer(tuple), k.offset))
+}
+
 func (k Key[T, K]) route(hash *hasher, tuples []T, tasks int, targets []int32) {
-	for i := range tuples {
-		key := k.of(&tuples[i])
-		if tag := hash.tag(unsafe.Pointer(&key)); hash.isGroup {
-			targets[i] = int32(tag % uint64(tasks))
-		} else {
-			targets[i] = taskOf(tag, tasks)
+	var room [lookAhead]tagged[K]
+	for done := 0; done < len(tuples); done += lookAhead {
+		keys := room[:min(lookAhead, len(tuples)-done)]
+		k.tagAll(hash, tuples[done:], keys)
+		for i := range keys {
+			if hash.isGroup {
+				targets[done+i] = int32(keys[i].tag % uint64(tasks))
+			} else {
+				targets[done+i] = taskOf(keys[i].tag, tasks)
+			}
 		}
 	}
 }
@@ -58,8 +113,8 @@ func (k Key[T, K]) route(hash *hasher, tuples []T, tasks int, targets []int32) {
 // equal keys and the table need not compare them. Any other tag is a hash and
 // has the bits of inexact set.
 type hasher struct {
-	schema          *schema.Type
-	isText, isGroup bool
+	schema                  *schema.Type
+	isText, isWord, isGroup bool // a word is an integer of 64 bits
 }
 
 const inexact = 0xff << 56
@@ -69,7 +124,10 @@ func hasherOf[K comparable]() (*hasher, error) {
 	if err != nil || !isKey(described) {
 		return nil, fmt.Errorf("the key type is %s, want text, an integer, a boolean or a struct of those", reflect.TypeFor[K]())
 	}
-	return &hasher{schema: described, isText: described.Kind == schema.Text, isGroup: described.Go == reflect.TypeFor[Group]()}, nil
+	return &hasher{
+		schema: described, isText: described.Kind == schema.Text,
+		isWord: described.Kind < schema.Text && described.Size == 8, isGroup: described.Go == reflect.TypeFor[Group](),
+	}, nil
 }
 
 func isKey(t *schema.Type) bool {
@@ -96,7 +154,12 @@ func tagOf(t *schema.Type, key unsafe.Pointer) uint64 {
 		var tag uint64
 		for i := range t.Fields {
 			field := &t.Fields[i]
-			tag = fold(tag+tagOf(field.Type, unsafe.Add(key, field.Offset)), 0xe7037ed1a0b428db)
+			part := unsafe.Add(key, field.Offset)
+			if field.Type.Kind < schema.Text {
+				tag = fold(tag+field.Type.At(part).Uint(), 0xe7037ed1a0b428db)
+			} else {
+				tag = fold(tag+tagOf(field.Type, part), 0xe7037ed1a0b428db)
+			}
 		}
 		return tag | inexact
 	}
@@ -104,18 +167,28 @@ func tagOf(t *schema.Type, key unsafe.Pointer) uint64 {
 }
 
 func textTag(text string) uint64 {
-	n := len(text)
-	data := unsafe.Slice(unsafe.StringData(text), n)
-	switch {
-	case n > 7:
-		return xxh3.HashString(text) | inexact
-	case n >= 4: // two loads that overlap
-		head, tail := binary.LittleEndian.Uint32(data), binary.LittleEndian.Uint32(data[n-4:])
-		return uint64(head) | uint64(tail)<<(8*(n-4)&63) | uint64(n)<<56
-	case n > 0:
-		return uint64(data[0]) | uint64(data[n/2])<<8 | uint64(data[n-1])<<16 | uint64(n)<<56
+	switch n := len(text); {
+	case uint(n-1) < 3:
+		return tinyTag(text)
+	case uint(n-4) < 4:
+		return shortTag(text)
+	case n == 0:
+		return 0
 	}
-	return 0
+	return xxh3.HashString(text) | inexact
+}
+
+// tinyTag packs 1 to 3 bytes and their number.
+func tinyTag(text string) uint64 {
+	n, first := len(text), unsafe.Pointer(unsafe.StringData(text))
+	return uint64(*(*byte)(first)) | uint64(*(*byte)(unsafe.Add(first, n>>1)))<<8 | uint64(*(*byte)(unsafe.Add(first, n-1)))<<16 | uint64(n)<<56
+}
+
+// shortTag packs 4 to 7 bytes and their number, by two loads that overlap.
+func shortTag(text string) uint64 {
+	n, first := len(text), unsafe.Pointer(unsafe.StringData(text))
+	head, tail := (*[4]byte)(first), (*[4]byte)(unsafe.Add(first, n-4))
+	return uint64(binary.LittleEndian.Uint32(head[:])) | uint64(binary.LittleEndian.Uint32(tail[:]))<<(8*(n-4)&63) | uint64(n)<<56
 }
 
 // fold mixes x by the two halves of its product with an odd constant.

@@ -17,7 +17,7 @@ func Shuffle[I, O any](in *Stream[I], handle func(tuple *I, out *Out[O])) Part[O
 // gets that key's state, which starts as the zero S.
 func Fields[I any, K comparable, S, O any](in *Stream[I], key Key[I, K], handle func(tuple *I, state *S, out *Out[O])) Part[O] {
 	part := keyedPart(func(op *Operator, keys *table[K, S], out *Out[O]) {
-		op.inputs = append(op.inputs, func(b Batch) int { return eachKeyed(b, keys, out, key.of, handle) })
+		op.inputs = append(op.inputs, func(b Batch) int { return eachKeyed(b, keys, out, &key, handle) })
 	})
 	part.link = Keyed(in, key)
 	return part
@@ -94,35 +94,4 @@ func sharedPart[S, O any](start func(*Operator, *S, *Out[O])) Part[O] {
 		addShared[S](&op.Context, described)
 		start(op, Shared[S](&op.Context), out)
 	}}
-}
-
-// eachTuple and eachKeyed are the hot loops. They stop before a tuple for
-// which a timer is due, and return the number that they handled.
-func eachTuple[I, O any](b Batch, out *Out[O], handle func(*I, *Out[O])) int {
-	c, tuples := out.Context, Tuples[I](b)
-	c.key = noKey
-	for i := range b.Stamps {
-		stamp := &b.Stamps[i]
-		if stamp.Time >= c.due {
-			return i
-		}
-		c.cause = stamp
-		handle(&tuples[i], out)
-	}
-	return len(tuples)
-}
-
-func eachKeyed[I any, K comparable, S, O any](b Batch, keys *table[K, S], out *Out[O], keyOf func(*I) K, handle func(*I, *S, *Out[O])) int {
-	c, tuples := out.Context, Tuples[I](b)
-	for i := range b.Stamps {
-		stamp, tuple := &b.Stamps[i], &tuples[i]
-		if stamp.Time >= c.due {
-			return i
-		}
-		e, index := keys.find(keyOf(tuple))
-		c.cause, c.key = stamp, index
-		handle(tuple, &e.state, out)
-		c.release()
-	}
-	return len(tuples)
 }

@@ -59,6 +59,8 @@ func (p Place) Max(q Place) Place {
 // Stamp is what travels with a tuple.
 type Stamp struct {
 	Place
-	Origin int64  // when its record was due, in ns on the run's clock
-	Serial uint64 // counts its task's emissions over all streams; orders tuples of one place
+	Origin int64 // when its record was due, in ns on the run's clock
+	// Serial counts a task's emissions over all its streams, to order tuples of
+	// one place. It has a meaning only if the component has several streams.
+	Serial uint64
 }

@@ -59,7 +59,6 @@ func (s *Stream[T]) attach(t *Topology, from *Node) {
 
 func (s *Stream[T]) open(op *Operator) {
 	if s.port.Index == len(op.outs) {
-		size := op.env.BatchSize
-		op.outs = append(op.outs, &Out[T]{Context: &op.Context, port: &s.port, tuples: make([]T, size), stamps: make([]Stamp, size)})
+		op.outs = append(op.outs, newOut[T](&op.Context, &s.port))
 	}
 }

@@ -19,6 +19,9 @@ type table[K comparable, S any] struct {
 	pages  []*[pageSize]entry[K, S]
 	used   uint32 // entries ever handed out
 	free   []uint32
+
+	tagged [lookAhead]tagged[K] // the keys of the next tuples
+	warmed uint64               // keeps the loads of warm from being optimised away
 }
 
 type entry[K comparable, S any] struct {
@@ -29,8 +32,10 @@ type entry[K comparable, S any] struct {
 }
 
 const (
-	pageSize = 256
-	vacant   = math.MinInt64
+	lookAhead   = 64      // tuples whose keys are hashed together
+	cachedSlots = 1 << 15 // a table with more outgrows the processor's nearer caches
+	pageSize    = 256
+	vacant      = math.MinInt64
 )
 
 func newTable[K comparable, S any](h *hasher) *table[K, S] {
@@ -42,12 +47,15 @@ func (t *table[K, S]) len() int { return int(t.used) - len(t.free) }
 func (t *table[K, S]) at(index uint32) *entry[K, S] { return &t.pages[index/pageSize][index%pageSize] }
 
 func slotHash(tag uint64) uint32 {
-	return uint32(fold(tag, 0x9e3779b97f4a7c15) * 0xd6e8feb86659fd93 >> 32)
+	return uint32(tag * 0x9e3779b97f4a7c15 >> 32)
 }
 
 // find returns the key's entry, a new one with zero state if need be.
 func (t *table[K, S]) find(key K) (*entry[K, S], uint32) {
-	tag := t.hasher.tag(unsafe.Pointer(&key))
+	return t.probe(key, t.hasher.tag(unsafe.Pointer(&key)))
+}
+
+func (t *table[K, S]) probe(key K, tag uint64) (*entry[K, S], uint32) {
 	hash := slotHash(tag)
 	for i := hash >> (t.shift & 31); ; i = (i + 1) & uint32(len(t.slots)-1) {
 		slot := t.slots[i]
@@ -61,6 +69,20 @@ func (t *table[K, S]) find(key K) (*entry[K, S], uint32) {
 			}
 		}
 	}
+}
+
+// warm reads the slots and entries that the keys will need. The processor
+// overlaps these cache misses, which it cannot do between calls of a handler.
+func (t *table[K, S]) warm(keys []tagged[K]) {
+	var homes [lookAhead]uint32
+	for i := range keys {
+		homes[i] = uint32(t.slots[slotHash(keys[i].tag)>>(t.shift&31)])
+	}
+	var sum uint64
+	for _, home := range homes[:len(keys)] {
+		sum += t.at(max(home, 1) - 1).tag
+	}
+	t.warmed = sum
 }
 
 func (t *table[K, S]) insert(key K, tag uint64, slot uint32) (*entry[K, S], uint32) {

@@ -46,8 +46,8 @@ var (
 	input     = spout.Spec{Parser: "TransactionParser", Generator: "TransactionGenerator"}
 	predictor = topology.Component{Name: "predictorBolt", Threads: "predictor", Ordered: true}
 
-	byCustomer = topology.By("entity_id", func(t *record.Transaction) string { return t.EntityID })
-	byOutlier  = topology.By("entity_id", func(o *Outlier) string { return o.EntityID })
+	byCustomer = topology.Field[record.Transaction, string]("entity_id")
+	byOutlier  = topology.Field[Outlier, string]("entity_id")
 )
 
 func wire(t *topology.Topology) {

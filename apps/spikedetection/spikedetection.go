@@ -50,7 +50,7 @@ var (
 	averager = topology.Component{Name: "movingAverageBolt", Threads: "moving_average", Ordered: true}
 	detector = topology.Component{Name: "spikeDetectorBolt", Threads: "spike_detector"}
 
-	byDevice = topology.By("device_id", func(r *record.Reading) string { return r.DeviceID })
+	byDevice = topology.Field[record.Reading, string]("device_id")
 )
 
 func wire(t *topology.Topology) {
@@ -60,12 +60,6 @@ func wire(t *topology.Topology) {
 	sink.To(sink.Spec{}, spikes)
 }
 
-func average(size int) func(*record.Reading, *movingAverage, *topology.Out[Averaged]) {
-	return func(r *record.Reading, device *movingAverage, out *topology.Out[Averaged]) {
-		out.Emit(Averaged{DeviceID: r.DeviceID, MovingAverage: device.add(r.Value, size), Value: r.Value})
-	}
-}
-
 // movingAverage is a device's last values and their running sum.
 type movingAverage struct {
 	values bolt.Window[float64]
@@ -73,21 +67,30 @@ type movingAverage struct {
 	zeros  int // among the latest values, in a row
 }
 
-// add takes in a value and returns the new average. It subtracts before it
-// adds, and clears the sum of a window of zeros, where left-over rounding would
-// make every 0 a spike.
-func (m *movingAverage) add(value float64, size int) float64 {
-	oldest, _ := m.values.Push(value, size)
-	m.sum = m.sum - oldest + value
-	if value != 0 {
-		m.zeros = 0
-	} else if m.zeros++; m.zeros >= m.values.Len() {
-		m.sum = 0
+// average subtracts before it adds, and clears the sum of a window of zeros,
+// where left-over rounding would make every 0 a spike.
+//
+// Go inlines nothing into a closure whose maker was itself inlined, and a
+// method value costs a second call. Either is a tenth of this application's time.
+//
+//go:noinline
+func average(size int) func(*record.Reading, *movingAverage, *topology.Out[Averaged]) {
+	return func(r *record.Reading, m *movingAverage, out *topology.Out[Averaged]) {
+		oldest, _ := m.values.Push(r.Value, size)
+		sum := m.sum - oldest + r.Value
+		if r.Value != 0 {
+			m.zeros = 0
+		} else if m.zeros++; m.zeros >= m.values.Len() {
+			sum = 0
+		}
+		m.sum = sum
+		out.Emit(Averaged{DeviceID: r.DeviceID, MovingAverage: sum / float64(m.values.Len()), Value: r.Value})
 	}
-	return m.sum / float64(m.values.Len())
 }
 
 // detect passes a reading on if |value − average| > threshold × |average|.
+//
+//go:noinline
 func detect(threshold float64) func(*Averaged, *topology.Out[Spike]) {
 	return func(a *Averaged, out *topology.Out[Spike]) {
 		if math.Abs(a.Value-a.MovingAverage) > threshold*math.Abs(a.MovingAverage) {

@@ -70,7 +70,7 @@ var (
 	shareRanker = topology.Component{Name: "intermediateRankerBolt", Threads: "iranker", Ordered: true}
 	totalRanker = topology.Component{Name: "totalRankerBolt", Threads: "tranker", Ordered: true}
 
-	byWord = topology.By("word", func(t *Topic) string { return t.Word })
+	byWord = topology.Field[Topic, string]("word")
 )
 
 func wire(t *topology.Topology) {

@@ -44,24 +44,22 @@ var (
 	splitter = topology.Component{Name: "splitSentence", Threads: "splitter"}
 	counter  = topology.Component{Name: "wordCount", Threads: "counter"}
 
-	byWord = topology.By("word", func(w *Word) string { return w.Word })
+	byWord = topology.Field[Word, string]("word")
 )
 
 func wire(t *topology.Topology) {
 	lines := spout.From[record.Text](t, input)
-	words := topology.Bolt(splitter, topology.Shuffle(lines, split(cutters[mode.Get(t.Config)])))
+	words := topology.Bolt(splitter, topology.Shuffle(lines, cutters[mode.Get(t.Config)].split))
 	counts := topology.Bolt(counter, topology.Fields(words, byWord, count))
 	sink.To(sink.Spec{}, counts)
 }
 
-func split(cut cutter) func(*record.Text, *topology.Out[Word]) {
-	return func(line *record.Text, out *topology.Out[Word]) {
-		words := topology.Scratch[[]string](out.Context)
-		for rest := line.Text; rest != ""; {
-			*words, rest = cut(rest, (*words)[:0])
-			for _, word := range *words {
-				out.Emit(Word{word})
-			}
+func (cut cutter) split(line *record.Text, out *topology.Out[Word]) {
+	words := topology.Scratch[[]string](out.Context)
+	for rest := line.Text; rest != ""; {
+		*words, rest = cut(rest, (*words)[:0])
+		for _, word := range *words {
+			out.Emit(Word{word})
 		}
 	}
 }

@@ -24,6 +24,7 @@ type merge struct {
 	batchSize int
 	spare     [][]*buffer // by input
 	spareRuns []*run
+	arrivals  uint64 // stands in for the Serial of a sender with one stream
 }
 
 // buffer holds the tuples of one or more runs of a lane.
@@ -59,6 +60,11 @@ func (m *merge) add(from *lane, b topology.Batch) {
 		start := buf.tuples.Len()
 		b = b.Slice(buf.tuples.Append(b), b.Len())
 		stamps := buf.tuples.Stamps
+		if len(from.sender.Stream.From.Outputs) == 1 {
+			for i := start; i < len(stamps); i++ {
+				stamps[i].Serial, m.arrivals = m.arrivals, m.arrivals+1
+			}
+		}
 		for i := start; i < len(stamps); i++ {
 			if from.tail == nil || stamps[i].Before(stamps[i-1].Place) {
 				from.tail = m.newRun(from, buf, i)

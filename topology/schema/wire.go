@@ -22,7 +22,14 @@ func (v Value) Append(buf []byte) []byte {
 		return binary.LittleEndian.AppendUint64(buf, v.Uint())
 	case Struct:
 		for i := range v.Type.Fields {
-			buf = v.Field(i).Append(buf)
+			switch field := v.Field(i); field.Type.Kind { // the commonest kinds, without a call
+			case Text:
+				buf = appendText(buf, field.Text())
+			case Int:
+				buf = binary.AppendVarint(buf, field.Int())
+			default:
+				buf = field.Append(buf)
+			}
 		}
 	case Slice:
 		buf = binary.AppendUvarint(buf, uint64(v.Len()))
