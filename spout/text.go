@@ -123,6 +123,7 @@ func (r *inline[R]) close() error { return r.lines.Close() }
 
 // parse replaces the block's contents by those of a chunk.
 func (b *block[R]) parse(chunk Chunk, p parser.Parser[R]) {
+	clear(b.records) // or those beyond the new length would keep old chunks alive
 	b.records, b.problems = b.records[:0], b.problems[:0]
 	if chunk.Refused != nil {
 		b.addProblem(&chunk, chunk.FirstLine, topology.Unreadable, chunk.Refused)

@@ -19,6 +19,7 @@ type Layout struct {
 	Schema *schema.Type
 	make   func(capacity int) unsafe.Pointer
 	copy   func(to, from unsafe.Pointer, n int)
+	clear  func(tuples unsafe.Pointer, n int)
 	pick   func(to unsafe.Pointer, from Batch, indexes []int32)
 }
 
@@ -29,6 +30,7 @@ func LayoutOf[T any]() (*Layout, error) {
 		Schema: described,
 		make:   func(capacity int) unsafe.Pointer { return unsafe.Pointer(&make([]T, capacity)[0]) },
 		copy:   func(to, from unsafe.Pointer, n int) { copy(unsafe.Slice((*T)(to), n), unsafe.Slice((*T)(from), n)) },
+		clear:  func(tuples unsafe.Pointer, n int) { clear(unsafe.Slice((*T)(tuples), n)) },
 		pick: func(to unsafe.Pointer, from Batch, indexes []int32) {
 			picked, tuples := unsafe.Slice((*T)(to), len(indexes)), Tuples[T](from)
 			for i, index := range indexes {
@@ -69,6 +71,13 @@ func (b Batch) Slice(low, high int) Batch {
 		return Batch{layout: b.layout}
 	}
 	return Batch{Stamps: b.Stamps[low:high], tuples: b.at(low), layout: b.layout}
+}
+
+// Emptied returns the batch for reuse. It wipes the tuples, whose text would
+// otherwise keep old blocks of input alive.
+func (b Batch) Emptied() Batch {
+	b.layout.clear(b.tuples, b.Len())
+	return b.Slice(0, 0)
 }
 
 // Append copies as many of from's tuples as fit, and returns their number.

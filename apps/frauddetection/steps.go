@@ -9,13 +9,15 @@ type step func(row []float64, to state) (miss, weight float64)
 
 var steps = map[string]step{"missProbability": missProbability, "missRate": missRate, "entropyReduction": entropyReduction}
 
-// missProbability is the chance of going to any other state.
+// missProbability is the chance of going to any other state. It adds 0 for the
+// state itself, chosen among integers so that there is no branch to mispredict.
 func missProbability(row []float64, to state) (miss, weight float64) {
 	for j, p := range row {
+		bits := math.Float64bits(p)
 		if j == int(to) {
-			p = 0 // adding 0 changes nothing, and spares the processor a branch that it cannot foresee
+			bits = 0
 		}
-		miss += p
+		miss += math.Float64frombits(bits)
 	}
 	return miss, 1
 }

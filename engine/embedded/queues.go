@@ -54,7 +54,7 @@ func (q *queues) Send(p task.Parcel) {
 func (q *queues) recycle(p task.Parcel) {
 	if p.Tuples.Len() > 0 {
 		select {
-		case q.spares[p.Edge.ID] <- p.Tuples.Slice(0, 0):
+		case q.spares[p.Edge.ID] <- p.Tuples.Emptied():
 		default:
 		}
 	}

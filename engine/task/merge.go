@@ -101,7 +101,7 @@ func (m *merge) newBuffer(input int) *buffer {
 		return &buffer{tuples: m.layouts[input].NewBatch(m.batchSize)}
 	}
 	buf := m.spare[input][last]
-	m.spare[input], buf.tuples = m.spare[input][:last], buf.tuples.Slice(0, 0)
+	m.spare[input] = m.spare[input][:last]
 	return buf
 }
 
@@ -123,6 +123,7 @@ func (m *merge) retire(r *run) {
 		r.lane.tail = nil
 	}
 	if r.buffer.runs--; r.buffer.runs == 0 {
+		r.buffer.tuples = r.buffer.tuples.Emptied()
 		m.spare[r.lane.input] = append(m.spare[r.lane.input], r.buffer)
 	}
 	m.spareRuns = append(m.spareRuns, r)
