@@ -19,8 +19,9 @@ type Generator[R any] struct {
 	Start func(task Task) (next func(record *R) bool)
 	// UsualCount is the number of records where neither the settings nor the command set a limit; 0 for no end.
 	UsualCount int
-	// Recount, if set, turns the value of generator.count into this spout's number of records.
-	Recount func(count int) int
+	// Recount, if set, turns the value of generator.count into this spout's
+	// number of records, which may be 0, and says whether that limit holds.
+	Recount func(count int) (records int, limited bool)
 	// Finite says that the sequence ends by itself.
 	Finite bool
 }

@@ -31,12 +31,12 @@ func generated[R any](setup *Setup) supply[R] {
 	if setup.Topology.Options.Generate {
 		tasks = 1
 	}
-	count := countOf(g, setup)
+	count, limited := countOf(g, setup)
 	s := supply[R]{plugins: generatorClass + ", " + part.Name, tasks: tasks}
-	s.Endless, s.Made = count == 0 && !g.Finite, true
+	s.Endless, s.Made = !limited && !g.Finite, true
 	s.open = func(env topology.Env) (reader[R], error) {
 		share := math.MaxInt
-		if count > 0 {
+		if limited {
 			share = count / tasks
 			if env.Task < count%tasks {
 				share++
@@ -47,8 +47,8 @@ func generated[R any](setup *Setup) supply[R] {
 	return s
 }
 
-// countOf returns how many records the spout's tasks make together, 0 for no limit.
-func countOf[R any](g generator.Generator[R], setup *Setup) int {
+// countOf returns how many records the spout's tasks make together, if there is a limit.
+func countOf[R any](g generator.Generator[R], setup *Setup) (count int, limited bool) {
 	options := setup.Topology.Options
 	count, set := generator.Count.Lookup(setup.Config)
 	if !set && (!options.Bounded || options.Replay) {
@@ -60,7 +60,7 @@ func countOf[R any](g generator.Generator[R], setup *Setup) int {
 	if g.Recount != nil {
 		return g.Recount(count)
 	}
-	return generator.Count.Settle(setup.Config, count)
+	return generator.Count.Settle(setup.Config, count), count > 0
 }
 
 // OpenRecords starts a spout's one sequence of records, which must end. Each

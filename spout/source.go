@@ -66,10 +66,7 @@ func (e eventTime[R]) of(r *R) *record.Time {
 
 func newStamper[R any](setup *Setup) *stamper[R] {
 	layout, _ := topology.LayoutOf[R]() // AddSpout reports a fault
-	rate, set := logicalRate.Lookup(setup.Config)
-	if !set && setup.Spec.LogicalRate > 0 {
-		rate = logicalRate.Settle(setup.Config, setup.Spec.LogicalRate)
-	}
+	rate := setup.Spec.Rate(setup.Topology.Config)
 	return &stamper[R]{layout: layout, spout: setup.Number, rate: int64(rate), eventTime: eventTimeOf[R]()}
 }
 

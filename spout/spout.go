@@ -40,6 +40,16 @@ type Spec struct {
 
 func (s Spec) name() string { return cmp.Or(s.Name, "spout") }
 
+// Rate returns the spout's logical records a second, by the application's settings.
+func (s Spec) Rate(app config.Scope) int {
+	cfg := app.Named(s.Key)
+	rate, set := logicalRate.Lookup(cfg)
+	if !set && s.LogicalRate > 0 {
+		return logicalRate.Settle(cfg, s.LogicalRate)
+	}
+	return rate
+}
+
 // IsSetUp reports whether the user chose a class or an input for the spout.
 func (s Spec) IsSetUp(t *topology.Topology) bool {
 	setup := s.setup(t)

@@ -14,6 +14,8 @@ type Component struct {
 	// Threads is the <name> of its <prefix>.<name>.threads setting. Without it
 	// the bolt is always one task.
 	Threads string
+	// OldThreads is a whole key that stands for that setting in older files.
+	OldThreads string
 	// Ordered makes it see its input in source order. Timers need that.
 	Ordered bool
 	// Attached runs it inside the tasks of its one shuffled input under every
@@ -27,6 +29,9 @@ func (c Component) Tasks(t *Topology) int {
 		return 1
 	}
 	threads := config.Int(c.Threads+".threads", 1, config.Between(1, MaxThreads), "tasks of `"+c.Name+"`")
+	if c.OldThreads != "" {
+		threads = threads.Or(c.OldThreads).Unprefixed()
+	}
 	t.Declare(t.Config, threads)
 	return t.Parallelism(t.Config, threads)
 }
