@@ -85,6 +85,10 @@ func made[R any](setup *Setup, registered any) supply[R] {
 	}}
 }
 
+func silent[R any]() supply[R] {
+	return supply[R]{plugins: "nothing", tasks: 1, open: func(env topology.Env) (reader[R], error) { return newMaker[R](env, nil, 0), nil }}
+}
+
 // maker is the reader of a sequence of records.
 type maker[R any] struct {
 	env   topology.Env

@@ -35,7 +35,8 @@ type Spec struct {
 	Key         string // its name in settings: <prefix>.<Key>.spout.path
 	Parser      string
 	Generator   string
-	LogicalRate int // 1000 if 0
+	LogicalRate int  // 1000 if 0
+	Silent      bool // it emits nothing, whatever its class
 }
 
 func (s Spec) name() string { return cmp.Or(s.Name, "spout") }
@@ -60,6 +61,11 @@ func (s Spec) IsSetUp(t *topology.Topology) bool {
 func (s Spec) IsGenerated(t *topology.Topology) bool {
 	_, chosen, _ := s.setup(t).class()
 	return chosen.generated
+}
+
+// UsesParser reports whether the spout's parser is the given one.
+func (s Spec) UsesParser(t *topology.Topology, part config.Part) bool {
+	return part.Answers(cmp.Or(parserName.Get(s.setup(t).Config), s.Parser))
 }
 
 // Setup is what a class is told about the spout that it is to be.
@@ -142,6 +148,8 @@ func From[R any](t *topology.Topology, spec Spec) *topology.Stream[R] {
 	parsers := chooseParser[R](setup)
 	switch part, chosen, ok := setup.class(); {
 	case !ok:
+	case spec.Silent:
+		s = silent[R]()
 	case chosen.generated:
 		s = generated[R](setup)
 	case chosen.text != nil:

@@ -19,6 +19,7 @@ type Key[T any, K comparable] struct {
 	of     func(*T) K // nil if the key is the field at offset
 	offset uintptr
 	kept   bool
+	link   func(*Stream[T]) Link // if another key picks the task
 }
 
 // Field returns the key that is the field of T with that name in its schema.

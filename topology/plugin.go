@@ -121,6 +121,11 @@ func Shuffled[T any](s *Stream[T]) Link {
 
 // Keyed links each tuple of the stream to the sink's task for its key.
 func Keyed[T any, K comparable](s *Stream[T], key Key[T, K]) Link {
+	if key.link != nil {
+		link := key.link(s)
+		link.edge.KeyKept = link.edge.KeyKept || key.kept
+		return link
+	}
 	link := Shuffled(s)
 	hash, err := hasherOf[K]()
 	if err != nil {
