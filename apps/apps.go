@@ -2,7 +2,11 @@
 package apps
 
 import (
+	_ "github.com/millrace-bench/millrace/apps/bargainindex"
 	_ "github.com/millrace-bench/millrace/apps/frauddetection" // each registers itself
+	_ "github.com/millrace-bench/millrace/apps/machineoutlier"
+	_ "github.com/millrace-bench/millrace/apps/reinforcementlearner"
+	_ "github.com/millrace-bench/millrace/apps/smartgrid"
 	_ "github.com/millrace-bench/millrace/apps/spikedetection"
 	_ "github.com/millrace-bench/millrace/apps/trendingtopics"
 	_ "github.com/millrace-bench/millrace/apps/wordcount"
