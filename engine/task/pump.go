@@ -166,6 +166,8 @@ func (p *pump) emitReady(limit int, stopping bool) bool {
 			if b = b.Slice(0, p.pacer.admit(b.Stamps, p.records, now)); b.Len() == 0 {
 				break
 			}
+		} else if p.pacer != nil { // the record that is owed goes early
+			b.Stamps[0].Origin = min(p.pacer.due(p.records, &b.Stamps[0]), now)
 		}
 		if p.records == before {
 			m.Origin = b.Stamps[0].Origin
