@@ -19,8 +19,8 @@ func eachTuple[I, O any](b Batch, out *Out[O], handle func(*I, *Out[O])) int {
 
 func eachKeyed[I any, K comparable, S, O any](b Batch, keys *table[K, S], out *Out[O], key *Key[I, K], handle func(*I, *S, *Out[O])) int {
 	c, all := out.Context, Tuples[I](b)
-	for done := 0; done < len(all); done += lookAhead {
-		tuples := all[done:min(done+lookAhead, len(all))]
+	for done := 0; done < len(all); done, keys.ahead = done+keys.ahead, min(2*keys.ahead, lookAhead) {
+		tuples := all[done:min(done+keys.ahead, len(all))]
 		stamps, tagged := b.Stamps[done:][:len(tuples)], keys.tagged[:len(tuples)]
 		key.tagAll(keys.hasher, tuples, tagged)
 		if len(keys.slots) > cachedSlots {
@@ -29,6 +29,7 @@ func eachKeyed[I any, K comparable, S, O any](b Batch, keys *table[K, S], out *O
 		for i := range tuples {
 			stamp, k := &stamps[i], &tagged[i]
 			if stamp.Time >= c.due {
+				keys.ahead = min(done+i+2, lookAhead)
 				return done + i
 			}
 			// Most keys are their own tags and lie in their home slots.

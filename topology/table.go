@@ -21,6 +21,7 @@ type table[K comparable, S any] struct {
 	free   []uint32
 
 	tagged [lookAhead]tagged[K] // the keys of the next tuples
+	ahead  int                  // how many to take; few where timers come so often that most would be hashed in vain
 	warmed uint64               // keeps the loads of warm from being optimised away
 }
 
@@ -39,7 +40,7 @@ const (
 )
 
 func newTable[K comparable, S any](h *hasher) *table[K, S] {
-	return &table[K, S]{hasher: h, slots: make([]uint64, 1<<8), shift: 32 - 8}
+	return &table[K, S]{hasher: h, ahead: lookAhead, slots: make([]uint64, 1<<8), shift: 32 - 8}
 }
 
 func (t *table[K, S]) len() int { return int(t.used) - len(t.free) }

@@ -7,14 +7,15 @@ import "container/heap"
 // stays in its old bucket, and is told apart when that fires.
 type timers struct {
 	soonest bucketHeap
-	byTime  map[int64]*bucket
-	latest  *bucket // the last one added to
+	byTime  map[int64]*bucket // all but a new latest one, so that a lone timer never touches the map
+	latest  *bucket           // the last one added to
 	spare   []*bucket
 }
 
 type bucket struct {
-	time int64
-	keys []uint32
+	time   int64
+	keys   []uint32
+	listed bool // in byTime
 }
 
 func (q *timers) add(time int64, key uint32) {
@@ -25,6 +26,12 @@ func (q *timers) add(time int64, key uint32) {
 }
 
 func (q *timers) bucketFor(time int64) *bucket {
+	if q.latest != nil && !q.latest.listed {
+		if q.byTime == nil {
+			q.byTime = map[int64]*bucket{}
+		}
+		q.byTime[q.latest.time], q.latest.listed = q.latest, true
+	}
 	b := q.byTime[time]
 	if b != nil {
 		return b
@@ -34,10 +41,7 @@ func (q *timers) bucketFor(time int64) *bucket {
 	} else {
 		b = new(bucket)
 	}
-	if q.byTime == nil {
-		q.byTime = map[int64]*bucket{}
-	}
-	b.time, b.keys, q.byTime[time] = time, b.keys[:0], b
+	*b = bucket{time: time, keys: b.keys[:0]}
 	heap.Push(&q.soonest, b)
 	return b
 }
@@ -53,8 +57,12 @@ func (q *timers) due() int64 {
 // fire takes out the first bucket and calls visit with its keys.
 func (q *timers) fire(visit func(keys []uint32)) {
 	b := heap.Pop(&q.soonest).(*bucket)
-	delete(q.byTime, b.time)
-	q.latest = nil
+	if b.listed {
+		delete(q.byTime, b.time)
+	}
+	if b == q.latest {
+		q.latest = nil
+	}
 	visit(b.keys)
 	q.spare = append(q.spare, b)
 }
