@@ -56,9 +56,9 @@ var (
 	vwapBolt   = topology.Component{Name: "vwapBolt", Threads: "vwap", Ordered: true}
 	indexBolt  = topology.Component{Name: "bargainIndexBolt", Threads: "bargainindex", Ordered: true}
 
-	byStock   = topology.By("stock", func(t *record.Tick) string { return t.Stock })
-	byAverage = topology.By("stock", func(a *Average) string { return a.Stock })
-	byBargain = topology.By("stock", func(b *Bargain) string { return b.Stock })
+	byStock   = topology.Field[record.Tick, string]("stock")
+	byAverage = topology.Field[Average, string]("stock")
+	byBargain = topology.Field[Bargain, string]("stock")
 )
 
 func wire(t *topology.Topology) {

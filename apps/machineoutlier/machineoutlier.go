@@ -65,7 +65,7 @@ var (
 	anomalyScorer = topology.Component{Name: "anomalyScorerBolt", Threads: "anomaly_scorer", Ordered: true}
 	trigger       = topology.Component{Name: "alertTriggerBolt", Threads: "alert_trigger", Ordered: true}
 
-	byMachine = topology.By("id", func(s *Scored) string { return s.ID })
+	byMachine = topology.Field[Scored, string]("id")
 )
 
 func wire(t *topology.Topology) {

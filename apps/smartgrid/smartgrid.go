@@ -85,9 +85,9 @@ var (
 
 	byPlug           = topology.By("plug", func(r *record.PlugReading) record.Plug { return r.Plug })
 	byChangedPlug    = topology.By("plug", func(c *Change) record.Plug { return c.Plug })
-	byHouse          = topology.By("house_id", func(r *record.PlugReading) int64 { return r.HouseID })
-	byMedianHouse    = topology.By("house_id", func(m *PlugMedian) int64 { return m.HouseID })
-	byPredictedHouse = topology.By("house_id", func(p *Prediction) int64 { return p.HouseID })
+	byHouse          = topology.Field[record.PlugReading, int64]("house_id")
+	byMedianHouse    = topology.Field[PlugMedian, int64]("house_id")
+	byPredictedHouse = topology.Field[Prediction, int64]("house_id")
 )
 
 func wire(t *topology.Topology) {
