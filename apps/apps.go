@@ -7,7 +7,10 @@ import (
 	_ "github.com/millrace-bench/millrace/apps/machineoutlier"
 	_ "github.com/millrace-bench/millrace/apps/reinforcementlearner"
 	_ "github.com/millrace-bench/millrace/apps/smartgrid"
+	_ "github.com/millrace-bench/millrace/apps/spamfilter"
 	_ "github.com/millrace-bench/millrace/apps/spikedetection"
+	_ "github.com/millrace-bench/millrace/apps/trafficmonitoring"
 	_ "github.com/millrace-bench/millrace/apps/trendingtopics"
+	_ "github.com/millrace-bench/millrace/apps/voipstream"
 	_ "github.com/millrace-bench/millrace/apps/wordcount"
 )
