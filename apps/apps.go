@@ -2,10 +2,14 @@
 package apps
 
 import (
+	_ "github.com/millrace-bench/millrace/apps/adsanalytics"
 	_ "github.com/millrace-bench/millrace/apps/bargainindex"
+	_ "github.com/millrace-bench/millrace/apps/clickanalytics"
 	_ "github.com/millrace-bench/millrace/apps/frauddetection" // each registers itself
+	_ "github.com/millrace-bench/millrace/apps/logprocessing"
 	_ "github.com/millrace-bench/millrace/apps/machineoutlier"
 	_ "github.com/millrace-bench/millrace/apps/reinforcementlearner"
+	_ "github.com/millrace-bench/millrace/apps/sentimentanalysis"
 	_ "github.com/millrace-bench/millrace/apps/smartgrid"
 	_ "github.com/millrace-bench/millrace/apps/spamfilter"
 	_ "github.com/millrace-bench/millrace/apps/spikedetection"
