@@ -75,8 +75,8 @@ var separators = []struct {
 	name string
 }{{',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}, {' ', "spaces"}}
 
-// FieldCountError says that a line has the wrong number of fields. If another
-// separator is more common in it, that is the likely cause, and is named.
+// FieldCountError says that a line has the wrong number of fields, and names a
+// likely cause: another separator that is more common in it, or bare CRs for line ends.
 func FieldCountError(line string, separator byte, found int, want string) error {
 	var own, other string
 	most := found - 1
@@ -87,6 +87,9 @@ func FieldCountError(line string, separator byte, found int, want string) error 
 			other, most = "; it seems to use "+s.name, n
 		}
 	}
+	if strings.Contains(line, "\r") {
+		other = "; its lines seem to end in CR alone, want LF or CRLF"
+	}
 	if found == 1 {
 		return fmt.Errorf("the line has 1 field, want %s parted by %s%s", want, own, other)
 	}
@@ -96,6 +99,9 @@ func FieldCountError(line string, separator byte, found int, want string) error 
 // FieldError says that a field holds the wrong thing. Long text is cut short.
 func FieldError(field, found, want string) error {
 	const shown = 60
+	if strings.HasPrefix(Trim(found), `"`) {
+		want += "; quotation marks are not removed"
+	}
 	if len(found) > shown {
 		found = strings.ToValidUTF8(found[:shown], "") + "..."
 	}

@@ -65,6 +65,7 @@ func TestFaultyDownloadsNameTheirCause(t *testing.T) {
 	run(header+"2024-01-02,1,1,1,1,1\n2024-01-03,1,0,1,1,1\n").Want(0, `A.csv:3: High is "0"`)
 	run("Date,Open,High,Low,Close\n").Want(1, "A.csv:1", "a column Volume")
 	run("Date;Open;High;Low;Close;Volume\n").Want(1, "semicolons")
+	run("Date,Open,High,Low,Close,Volume,Note\r2024-01-02,1,1,1,1,1,\r").Want(1, "CR alone")
 	run("").Want(1, "A.csv is empty")
 	run(header, "--set", "bi.spout.symbols=A,B").Want(1, "no file B.csv")
 	clitest.Run(t, "bi", "local", "--set", "bi.spout.class=StockPriceSpout").Want(2, "bi.spout.path", "download")

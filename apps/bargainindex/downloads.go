@@ -101,8 +101,8 @@ type layout struct {
 
 func readHeader(line string) (*layout, error) {
 	l := &layout{fields: strings.Split(line, ",")}
-	if len(l.fields) == 1 {
-		return nil, parser.FieldCountError(line, ',', 1, "a header of 6 or more")
+	if len(l.fields) == 1 || strings.Contains(line, "\r") {
+		return nil, parser.FieldCountError(line, ',', len(l.fields), "a header of 6 or more")
 	}
 	for i, name := range columnNames {
 		l.columns[i] = slices.IndexFunc(l.fields, func(field string) bool {
@@ -110,7 +110,7 @@ func readHeader(line string) (*layout, error) {
 			return strings.EqualFold(field, name) || name == "Date" && strings.EqualFold(field, "Datetime")
 		})
 		if l.columns[i] < 0 {
-			return nil, parser.FieldError("the header", line, "one with a column "+name+", without quoting")
+			return nil, parser.FieldError("the header", line, "one with a column "+name)
 		}
 	}
 	return l, nil

@@ -16,7 +16,7 @@ func init() {
 	}, func(config.Scope) parser.Parser[record.PlugReading] { return new(plugParser) })
 }
 
-var columnNames = [...]string{"id", "timestamp", "value", "property", "plug_id", "household_id", "house_id"}
+var columnNames = [...]string{"id", "timestamp (in seconds)", "value", "property", "plug_id", "household_id", "house_id"}
 
 type plugParser struct{ written int64 }
 
