@@ -8,6 +8,7 @@ import (
 	_ "github.com/millrace-bench/millrace/apps/frauddetection" // each registers itself
 	_ "github.com/millrace-bench/millrace/apps/logprocessing"
 	_ "github.com/millrace-bench/millrace/apps/machineoutlier"
+	_ "github.com/millrace-bench/millrace/apps/passthrough"
 	_ "github.com/millrace-bench/millrace/apps/reinforcementlearner"
 	_ "github.com/millrace-bench/millrace/apps/sentimentanalysis"
 	_ "github.com/millrace-bench/millrace/apps/smartgrid"

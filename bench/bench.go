@@ -47,6 +47,7 @@ type Job struct {
 	Config  *config.Config
 	Options topology.Options
 	Engine  string
+	Target  engine.Target
 
 	Records int64          // 0 for all there are
 	Runtime time.Duration  // 0 for no limit, or 300 s on an endless input
@@ -88,6 +89,7 @@ func Prepare(job Job) (*Trial, error) {
 	t := &Trial{Job: job, Executor: newEngine(cfg), hook: metrics.NewHook(cfg)}
 	t.Engine = part.Name
 	t.readLoad(cfg)
+	t.settleTarget(cfg)
 	t.Options.Bounded = t.Runtime > 0 || t.Records > 0
 	graph := topology.Build(job.App, job.Config, t.Options)
 	t.Plan = engine.NewPlan(graph, t.Executor.Fusion())

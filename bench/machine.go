@@ -3,8 +3,6 @@ package bench
 import (
 	"runtime"
 	"runtime/debug"
-	"syscall"
-	"time"
 
 	"github.com/klauspost/cpuid/v2"
 )
@@ -31,15 +29,4 @@ func Version() string {
 		return info.Main.Version
 	}
 	return version
-}
-
-func usage() (u syscall.Rusage) {
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // it fails only on bad arguments
-	return u
-}
-
-// cpuTime returns the processor time that this process has used.
-func cpuTime() time.Duration {
-	u := usage()
-	return time.Duration(u.Utime.Nano() + u.Stime.Nano())
 }

@@ -1,6 +1,9 @@
 package bench
 
-import "github.com/millrace-bench/millrace/metrics"
+import (
+	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/metrics"
+)
 
 // Result is the outcome of one run. A figure that was not measured is left out.
 type Result struct {
@@ -27,6 +30,8 @@ type Result struct {
 
 	CPUSeconds   float64 `json:"cpu_seconds"`
 	PeakRSSBytes int64   `json:"peak_rss_bytes,omitempty"`
+	// Cluster is set if the tasks ran in other processes. The two figures above then include those.
+	Cluster *engine.Cluster `json:"cluster,omitempty"`
 
 	Verified   *bool    `json:"verified,omitempty"`
 	Mismatches []string `json:"mismatches,omitempty"`

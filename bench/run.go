@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,17 +9,20 @@ import (
 	"time"
 
 	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/metrics"
 )
 
 // Session is what a run needs from its caller.
 type Session struct {
 	Stdin   io.Reader
 	Console io.Writer // for ConsoleSink; safe for several goroutines
-	Log     io.Writer // for the metrics reporters
+	Log     io.Writer // for the metrics reporters, and an engine's news
 	// Stop, once closed, ends the input. The run then drains and reports.
 	Stop <-chan struct{}
 	// Watch, if set, is told the run's status a few times a second.
 	Watch func(Status)
+	// Accepted, if set, is called once a cluster has taken the job.
+	Accepted func()
 }
 
 // Status is how far a run has come.
@@ -51,6 +55,12 @@ func (t *Trial) Run(ctx context.Context, s Session) (*Result, error) {
 	}
 	run := engine.NewRun(t.Plan, t.load)
 	run.Digests, run.Stdin, run.Stdout = t.Verify, s.Stdin, s.Console
+	if run.Target = t.Target; s.Log != nil {
+		run.Log = s.Log
+	}
+	if s.Accepted != nil {
+		run.Accepted = s.Accepted
+	}
 	stopHook := func() error { return nil }
 	if t.hook != nil {
 		var err error
@@ -94,7 +104,7 @@ type moment struct {
 func (w *window) now() moment {
 	time := w.run.Now()
 	_, done := w.run.Progress.Records()
-	return moment{time: time, cpu: cpuTime(), records: done}
+	return moment{time: time, cpu: metrics.CPUTime(), records: done}
 }
 
 func (w *window) execute(ctx context.Context) error {
@@ -108,14 +118,14 @@ func (w *window) execute(ctx context.Context) error {
 	}()
 	ticks := time.NewTicker(watchEvery)
 	defer ticks.Stop()
-	w.began.cpu = cpuTime()
+	w.began.cpu = metrics.CPUTime()
 	begun, stop := w.run.Progress.Begun(), w.session.Stop
 	var paced <-chan struct{}
 	var warm, timeUp <-chan time.Time
 	for {
 		select {
 		case <-begun:
-			begun, w.phase, w.began.cpu = nil, WarmingUp, cpuTime()
+			begun, w.phase, w.began.cpu = nil, WarmingUp, metrics.CPUTime()
 			if paced = w.run.Progress.Paced(); w.trial.load.PaceFrom == 0 {
 				paced = nil
 				warm, timeUp = w.startClocks()
@@ -157,15 +167,17 @@ func (w *window) startClocks() (warm, timeUp <-chan time.Time) {
 
 // measure leaves all that came before out of the figures.
 func (w *window) measure() {
-	if w.phase == WarmingUp {
+	if w.phase == WarmingUp && w.run.Progress.Ended() == 0 {
 		w.run.Metrics.ResetLatency()
 		w.phase, w.measuredFrom, w.warmedUp = Running, w.now(), true
 	}
 }
 
 func (w *window) drain() {
-	w.run.Progress.Stop()
-	w.phase = Draining
+	if w.run.Progress.Ended() == 0 {
+		w.run.Progress.Stop()
+		w.phase = Draining
+	}
 }
 
 func (w *window) finish(err error) error {
@@ -174,6 +186,7 @@ func (w *window) finish(err error) error {
 	}
 	// The engine's own reading of the start, since this goroutine may have woken late.
 	w.began.time = w.run.Progress.View(0).Started
+	w.ended.time = cmp.Or(w.run.Progress.Ended(), w.ended.time)
 	if w.warmedUp = w.warmedUp && w.measuredFrom.records < w.ended.records; !w.warmedUp {
 		w.measuredFrom = w.began
 	}

@@ -20,7 +20,7 @@ func (t *Trial) summarise(w *window) *Result {
 		Throughput:    float64(w.ended.records-w.measuredFrom.records) / seconds(w.ended.time-w.measuredFrom.time),
 		WarmupSeconds: seconds(w.measuredFrom.time - w.began.time),
 		Rate:          t.load.Rate, AtSaturation: !t.load.Paced(),
-		CPUSeconds: (w.ended.cpu - w.began.cpu).Seconds(), PeakRSSBytes: peakRSS(),
+		CPUSeconds: (w.ended.cpu - w.began.cpu).Seconds(), PeakRSSBytes: metrics.PeakRSS(),
 		Sinks: map[string]Sink{}, Notes: slices.Clone(t.Plan.Topology.Notes),
 		Plan: Plan{Fusion: string(t.Plan.Fusion)}, Settings: t.Config.Used(), Machine: thisMachine(), Version: Version(),
 	}
@@ -30,6 +30,7 @@ func (t *Trial) summarise(w *window) *Result {
 	t.addComponents(r, w.run.Metrics)
 	t.addTallies(r, w.run.Metrics)
 	t.addCaveats(r, w)
+	t.addCluster(r, w.run.Cluster)
 	return r
 }
 

@@ -13,6 +13,7 @@ import (
 	_ "github.com/millrace-bench/millrace/apps" // the applications
 	"github.com/millrace-bench/millrace/bench"
 	_ "github.com/millrace-bench/millrace/engine/embedded" // the default engine
+	_ "github.com/millrace-bench/millrace/engine/flink"
 	"github.com/millrace-bench/millrace/engine/task"
 )
 
@@ -41,6 +42,7 @@ func failed(err error) error {
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := runCommand()
 	root.AddCommand(listCommand(), describeCommand(), generateCommand())
+	root.AddCommand(statusCommand(), killCommand(), classPathCommand(), workerCommand())
 	root.Version, root.SilenceErrors, root.SilenceUsage = bench.Version(), true, true
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(stdin)

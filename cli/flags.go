@@ -37,6 +37,14 @@ func (f *jobFlags) addGraph(cmd *cobra.Command) {
 	flags.BoolVar(&f.job.Options.Replay, "replay", false, "parse the input once, then loop over it from memory")
 }
 
+func (f *jobFlags) addTarget(cmd *cobra.Command) {
+	flags, target := cmd.Flags(), &f.job.Target
+	addAddress(cmd, target)
+	flags.StringVar(&target.Name, "topology-name", "", "the job's `NAME` on the cluster (the application's)")
+	flags.StringVar(&target.Advertise, "advertise", "", "the `HOST[:PORT]` by which the cluster's hosts reach this one")
+	flags.StringVar(&target.Worker, "worker", "", "a build of this command, as a `FILE`, for a cluster with another OS or processor")
+}
+
 func (f *jobFlags) addRecords(cmd *cobra.Command) {
 	cmd.Flags().Var(number(&f.job.Records, 1, math.MaxInt64/2), "records", "end after `N` records")
 }

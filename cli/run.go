@@ -28,17 +28,20 @@ type runFlags struct {
 func runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "bench-submit <app> local",
+		Use:   "bench-submit <app> local|remote",
 		Short: "Run a streaming benchmark",
 		Long: `Runs one of the suite's applications, named in full or by its prefix. With no
 settings it runs on its generator and drops its results. A finite input runs to
 its end. Ctrl-C drains, flushes and reports.
 
+local runs on this machine, and remote on a running cluster of Flink or Storm.
+
 Exit status: 0 done, 1 failed or wrong, 2 bad usage or settings.`,
 		Example: `  bench-submit word-count local --runtime 10
   bench-submit wc local --input book.txt --replay --runtime 10 --verify
   bench-submit spike-detection local --rate 1e6 --runtime 30 --json
-  bench-submit fraud-detection local --config fraud-detection.properties --set fd.sink.path=frauds.txt`,
+  bench-submit fraud-detection local --config fraud-detection.properties --set fd.sink.path=frauds.txt
+  bench-submit word-count remote --engine flink --cluster localhost:8081 --parallelism 4`,
 		Args: cobra.ArbitraryArgs,
 		RunE: f.run,
 	}
@@ -51,6 +54,8 @@ Exit status: 0 done, 1 failed or wrong, 2 bad usage or settings.`,
 	flags.Var(number(&f.job.Rate, 0.001, 1e12), "rate", "offer `N` records a second, and time latency from when each was due")
 	flags.BoolVar(&f.job.Verify, "verify", false, "check the answer against the reference interpreter")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
+	flags.BoolVar(&f.job.Target.Native, "native", false, "for pass-through on Flink or Storm: loop the records in plain Java, without the bridge")
+	f.addTarget(cmd)
 	return cmd
 }
 
@@ -61,8 +66,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if _, err := topology.Find(args[0]); err != nil {
 		return fmt.Errorf("%w\nbench-submit list shows the applications, and bench-submit --help the commands", err)
 	}
-	if len(args) != 2 || args[1] != "local" {
-		return fmt.Errorf("the words after %s are %q, want local", args[0], args[1:])
+	if len(args) != 2 || args[1] != "local" && args[1] != "remote" {
+		return fmt.Errorf("the words after %s are %q, want local or remote", args[0], args[1:])
+	}
+	if f.job.Target.Remote = args[1] == "remote"; f.job.Target.Remote && !cmd.Flags().Changed("engine") {
+		f.job.Engine = remoteEngine
 	}
 	f.job.Runtime = duration(f.runtime)
 	if cmd.Flags().Changed("warmup") {

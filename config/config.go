@@ -37,6 +37,8 @@ type Config struct {
 	inputs  map[string]string
 	faults  []error
 	shared  map[any]any
+	given   Portable
+	moved   map[string]string // see Portable.Adopt
 }
 
 // origin is where a key was given, and how it was spelt there.
@@ -71,6 +73,7 @@ func Parse(name string, text []byte, overrides ...string) (*Config, error) {
 		used:    map[string]string{},
 		inputs:  map[string]string{},
 		shared:  map[any]any{},
+		given:   Portable{Name: name, Text: text, Overrides: overrides},
 	}
 	// No key holds the delimiter, so that a.b and a.b.c can both be set.
 	c.layers = viper.NewWithOptions(

@@ -176,6 +176,9 @@ func (s Setting[T]) read(scope Scope) (value T, text string, set bool) {
 	if text, _, set = s.find(scope); !set {
 		return s.fallback, "", false
 	}
+	if here, moved := scope.config.moved[text]; moved && s.input {
+		text = here
+	}
 	if value, set = s.parse(text); !set {
 		scope.config.fail(s.fault(scope, fmt.Errorf("want %s", s.declared.Allowed)))
 		return s.fallback, "", false

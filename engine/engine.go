@@ -56,11 +56,17 @@ type Run struct {
 	Progress *Progress
 	Stdin    io.Reader
 	Stdout   io.Writer // safe for several goroutines
+
+	// The rest is for engines that run tasks in other processes.
+	Target   Target
+	Log      io.Writer // for news of the start-up
+	Accepted func()    // called once a cluster has taken the job
+	Cluster  *Cluster  // set by the engine, before Execute returns
 }
 
 // NewRun returns a run of the plan that has not started.
 func NewRun(plan *Plan, load Load) *Run {
-	run := &Run{Plan: plan, Load: load, Now: metrics.NewClock(), Metrics: &metrics.Run{}, Stdout: io.Discard}
+	run := &Run{Plan: plan, Load: load, Now: metrics.NewClock(), Metrics: &metrics.Run{}, Stdout: io.Discard, Log: io.Discard, Accepted: func() {}}
 	run.Progress = newProgress(plan, load.Records, run.Now)
 	for _, n := range plan.Topology.Nodes {
 		tasks := make([]*metrics.Task, n.Tasks)

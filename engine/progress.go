@@ -41,6 +41,7 @@ type Progress struct {
 	mu        sync.Mutex
 	now       metrics.Clock
 	started   int64
+	ended     int64
 	stopping  bool
 	unclaimed int64
 	sources   []sourceProgress
@@ -82,6 +83,21 @@ func (p *Progress) Start() {
 	defer p.mu.Unlock()
 	p.started = p.now()
 	close(p.begun)
+}
+
+// End notes that every task has ended. An engine calls it if it has more to do
+// before it returns, such as stopping a cluster, which is no part of the run.
+func (p *Progress) End() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ended = p.now()
+}
+
+// Ended returns when End was called, or 0.
+func (p *Progress) Ended() int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.ended
 }
 
 // Begun is closed by Start.

@@ -40,6 +40,22 @@ func (h *Histogram) Reset() {
 	}
 }
 
+// GobEncode lets a histogram travel to another process.
+func (h Histogram) GobEncode() ([]byte, error) {
+	if h.Count() == 0 {
+		return nil, nil
+	}
+	return h.hdr.Encode(hdrhistogram.V2CompressedEncodingCookieBase)
+}
+
+// GobDecode reads what GobEncode wrote.
+func (h *Histogram) GobDecode(data []byte) (err error) {
+	if h.hdr = nil; len(data) > 0 {
+		h.hdr, err = hdrhistogram.Decode(data)
+	}
+	return err
+}
+
 // Count returns the number of times.
 func (h *Histogram) Count() int64 {
 	if h.hdr == nil {

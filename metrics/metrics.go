@@ -11,11 +11,13 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Run is the tasks of all of a run's components, by component and task.
 type Run struct {
 	Components [][]*Task
+	resets     atomic.Int64
 }
 
 // Total adds up the tasks of one component.
@@ -39,7 +41,14 @@ func (r *Run) Tallies() []Tally {
 }
 
 // ResetLatency forgets the latencies so far, at the end of the warm-up.
-func (r *Run) ResetLatency() { r.each(func(c *Counts) { c.Latency.Reset() }) }
+func (r *Run) ResetLatency() {
+	r.resets.Add(1)
+	r.each(func(c *Counts) { c.Latency.Reset() })
+}
+
+// Resets counts the calls of ResetLatency, so that latencies which another
+// process measured before one can be left out.
+func (r *Run) Resets() int64 { return r.resets.Load() }
 
 func (r *Run) each(visit func(*Counts)) {
 	for _, tasks := range r.Components {

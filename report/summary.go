@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/millrace-bench/millrace/bench"
+	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/metrics"
 )
 
@@ -38,17 +39,47 @@ func headlines(r *bench.Result) (rows [][]string) {
 		if r.AtSaturation {
 			text += " (at saturation)"
 		}
+		if r.Cluster != nil && r.Cluster.ClockErrorMs > 0 {
+			text += ", ± " + figure(r.Cluster.ClockErrorMs) + " ms between clocks"
+		}
 		rows = append(rows, []string{"latency", text})
 	}
 	rows = append(rows, results(r)...)
 	if r.ConsumerLag != nil {
 		rows = append(rows, []string{"consumer lag", counted(*r.ConsumerLag, "message") + " at the end"})
 	}
-	used := figure(r.CPUSeconds) + " s of CPU"
-	if r.PeakRSSBytes > 0 {
-		used += ", " + humanize.IBytes(uint64(r.PeakRSSBytes)) + " at peak"
+	rows = append(rows, []string{"resources", resources(r.CPUSeconds, r.PeakRSSBytes)})
+	return slices.Concat(rows, cluster(r), verdict(r))
+}
+
+func resources(cpuSeconds float64, peakBytes int64) string {
+	used := figure(cpuSeconds) + " s of CPU"
+	if peakBytes > 0 {
+		used += ", " + humanize.IBytes(uint64(peakBytes)) + " at peak"
 	}
-	return append(append(rows, []string{"resources", used}), verdict(r)...)
+	return used
+}
+
+func cluster(r *bench.Result) [][]string {
+	c := r.Cluster
+	if c == nil {
+		return nil
+	}
+	share := func(noun string, p engine.Processes) []string {
+		text := counted(int64(p.Count), noun)
+		if p.PeakRSSBytes > 0 {
+			text += ": " + resources(p.CPUSeconds, p.PeakRSSBytes)
+		}
+		return []string{"", text}
+	}
+	where := "in-process cluster"
+	if c.Remote {
+		where = "remote cluster"
+	}
+	return [][]string{
+		share("JVM", c.JVMs), share("Go worker", c.Workers),
+		{"engine", fmt.Sprintf("%s %s, %s, %s", r.Engine, c.Version, where, counted(int64(len(r.Plan.Stages)), "stage"))},
+	}
 }
 
 func latency(l *metrics.Latency) string {

@@ -13,7 +13,6 @@ import (
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/engine/task"
-	"github.com/millrace-bench/millrace/topology"
 )
 
 func init() {
@@ -51,8 +50,8 @@ func (e Engine) Execute(ctx context.Context, run *engine.Run) (err error) {
 	}()
 	for _, stage := range run.Plan.Stages {
 		for index := range stage.Tasks {
-			w := &worker{queues: queues, woken: make(chan struct{}, 1)}
-			setup := task.Setup{Run: run, Board: run.Progress, Stage: stage, Index: index, Transport: transport, Wake: topology.Waker(w.woken), Lead: lead}
+			w := &worker{queues: queues, sleeper: task.NewSleeper()}
+			setup := task.Setup{Run: run, Board: run.Progress, Stage: stage, Index: index, Transport: transport, Wake: w.sleeper.Wake, Lead: lead}
 			if w.Task, err = task.Open(ctx, setup); err != nil {
 				return err
 			}
@@ -69,9 +68,8 @@ func (e Engine) Execute(ctx context.Context, run *engine.Run) (err error) {
 // worker drives one task.
 type worker struct {
 	*task.Task
-	queues *queues
-	woken  chan struct{}
-	alarm  *time.Timer
+	queues  *queues
+	sleeper *task.Sleeper
 }
 
 func (w *worker) work(ctx context.Context) (err error) {
@@ -108,23 +106,6 @@ func (w *worker) pump(context.Context) error {
 	}
 	until := time.Now().Add(wait)
 	err = w.Idle()
-	w.sleep(time.Until(until))
+	w.sleeper.Sleep(time.Until(until))
 	return err
-}
-
-// sleep waits for d at most. Go's timers may be a millisecond late, so the
-// last part of a wait goes to the kernel.
-func (w *worker) sleep(d time.Duration) {
-	if d <= timerSlack {
-		shortSleep(d)
-		return
-	}
-	if w.alarm == nil {
-		w.alarm = time.NewTimer(d)
-	}
-	w.alarm.Reset(d - timerSlack)
-	select {
-	case <-w.alarm.C:
-	case <-w.woken:
-	}
 }

@@ -125,6 +125,13 @@ func (t *Task) Idle() (err error) {
 	return t.err
 }
 
+// Sweep sends on all that the task holds back. Unlike Idle, it flushes sinks only when that is due.
+func (t *Task) Sweep() (err error) {
+	defer t.guard(&err)
+	t.sweep(false)
+	return t.err
+}
+
 // Done reports whether the task has ended and has sent all that it had to.
 func (t *Task) Done() bool {
 	for _, n := range t.nodes {

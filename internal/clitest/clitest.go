@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,7 +21,8 @@ const actAsCommand = "CLITEST_ACT_AS_COMMAND"
 
 // Main is the body of a TestMain. Pass it cli.Main.
 func Main(m *testing.M, command func(args []string, stdin io.Reader, stdout, stderr io.Writer) int) {
-	if os.Getenv(actAsCommand) != "" {
+	// A cluster starts its workers with an environment of its own.
+	if os.Getenv(actAsCommand) != "" || slices.Equal(os.Args[1:], []string{"worker"}) {
 		os.Exit(command(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}
 	os.Exit(m.Run())

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package embedded
+package task
 
 import "time"
 

@@ -1,0 +1,49 @@
+package millrace.bridge;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** For the main method of an in-process cluster, which the submitter has started. */
+public final class Local {
+    private static final int LONGEST_REASON = 4000;
+
+    private Local() {}
+
+    /** Ends this JVM, and so its workers, as soon as the submitter closes its standard input or dies. */
+    public static void exitWithSubmitter() {
+        Thread lifeline = new Thread(() -> {
+            try {
+                System.in.transferTo(OutputStream.nullOutputStream());
+            } catch (IOException e) {
+                // That is an end too.
+            }
+            exit(0);
+        }, "lifeline");
+        lifeline.setDaemon(true);
+        lifeline.start();
+    }
+
+    /** Gives the submitter the innermost cause as the run's error, and ends this JVM. */
+    public static void fail(Throwable failure) {
+        Throwable cause = failure;
+        while (cause.getCause() != null && !(cause instanceof Worker.Failure)) {
+            cause = cause.getCause();
+        }
+        String reason = cause instanceof Worker.Failure ? cause.getMessage() : cause.toString();
+        if (cause != failure && failure instanceof IllegalArgumentException) {
+            reason = failure.getMessage() + " " + reason;
+        }
+        System.err.println("\0failed: " + reason.substring(0, Math.min(reason.length(), LONGEST_REASON)) + "\0");
+        exit(1);
+    }
+
+    /** Ends this JVM at once. It removes the job's folder, which a submitter that was killed cannot. */
+    public static void exit(int status) {
+        String folder = System.getProperty("millrace.folder");
+        if (folder != null) {
+            Cargo.remove(new File(folder));
+        }
+        Runtime.getRuntime().halt(status);
+    }
+}

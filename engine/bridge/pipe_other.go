@@ -1,0 +1,7 @@
+//go:build !linux
+
+package bridge
+
+import "os"
+
+func growPipe(*os.File) {}

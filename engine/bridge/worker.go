@@ -1,0 +1,338 @@
+package bridge
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/engine/task"
+	"github.com/millrace-bench/millrace/topology"
+)
+
+// WorkerCommand is the argument with which a Java task starts this executable.
+// The command must then call [Work], and exit when that returns.
+const WorkerCommand = "worker"
+
+// Work runs one task for the Java task that started this process. Frames come
+// on descriptor 3 and go on 4, which no stray print can reach. It returns when
+// the task is closed, has failed, or has lost its submitter.
+func Work(ctx context.Context) error {
+	questions, answers := os.NewFile(3, "questions"), os.NewFile(4, "answers")
+	for _, pipe := range []*os.File{questions, answers} {
+		if info, err := pipe.Stat(); err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 {
+			return errors.New("a worker is started by a task of Flink or Storm, not by hand")
+		}
+		growPipe(pipe)
+	}
+	return work(ctx, bufio.NewReader(questions), answers)
+}
+
+// worker drives a task by frames.
+type worker struct {
+	questions io.Reader
+	answers   io.Writer
+	link      *uplink
+	sleeper   *task.Sleeper
+
+	mu       sync.Mutex // held during an exchange; guards the rest
+	task     *task.Task
+	in       *inbox
+	out      *outbox
+	native   *native // in stage 0 of the native control
+	lossy    bool
+	ready    bool
+	done     bool
+	ticks    int // since the last exchange
+	repeated time.Time
+}
+
+func work(ctx context.Context, questions io.Reader, answers io.Writer) error {
+	w := &worker{questions: questions, answers: answers, sleeper: task.NewSleeper()}
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	place, err := w.join()
+	if err == nil {
+		defer w.link.conn.Close()
+		go func() { end(w.link.listen(w.sleeper.Wake)) }()
+		go func() { end(w.tick(ctx)) }()
+		go func() { end(w.serve(ctx, place)) }()
+		<-ctx.Done()
+		if err = context.Cause(ctx); errors.Is(err, errClosed) {
+			err = nil
+		} else {
+			_ = w.link.conn.SetWriteDeadline(time.Now().Add(handshakeLimit))
+			_ = w.link.tell(func(r *report) { r.Failure = failureOf(err) }) // the submitter may be the cause
+		}
+	}
+	w.leave(err)
+	return err
+}
+
+var errClosed = errors.New("the engine closed the task")
+
+// leave lets go of the task, and tells Java why. It does not wait long for
+// either, since a component may be stuck and Java may not be listening.
+func (w *worker) leave(cause error) {
+	left := make(chan struct{})
+	go func() {
+		defer close(left)
+		w.mu.Lock() // for good
+		if cause != nil {
+			_ = writeFrame(w.answers, answerError, 0, append(make([]byte, frameHead), cause.Error()...))
+		}
+		if w.task != nil && !w.done {
+			_ = w.task.Close() // the run has failed already
+		}
+	}()
+	select {
+	case <-left:
+	case <-time.After(2 * time.Second):
+	}
+}
+
+// place is which task a worker runs, and where its job's files are.
+type place struct {
+	hello
+	folder string
+}
+
+func (w *worker) join() (p place, err error) {
+	f, err := readFrame(w.questions)
+	if err != nil {
+		return p, err
+	}
+	var t ticket
+	query, err := url.ParseQuery(string(f.body))
+	if err = errors.Join(err, json.Unmarshal([]byte(query.Get("ticket")), &t)); err != nil || f.kind != askOpen {
+		return p, errors.New("the first frame does not say which task to run")
+	}
+	p.Stage, _ = strconv.Atoi(query.Get("stage"))
+	p.Index, _ = strconv.Atoi(query.Get("index"))
+	p.JVM, p.Version, p.folder = query.Get("jvm"), query.Get("version"), query.Get("folder")
+	w.link, err = dial(t, p.hello)
+	return p, err
+}
+
+func (w *worker) serve(ctx context.Context, p place) error {
+	select {
+	case a := <-w.link.assigned:
+		if err := w.open(ctx, a, p); err != nil {
+			return err
+		}
+	case <-ctx.Done():
+		return nil
+	}
+	for {
+		f, err := readFrame(w.questions)
+		switch {
+		case err == io.EOF: //nolint:errorlint // a wrapped one is a frame cut short
+			return errClosed
+		case err != nil:
+			return err
+		case f.kind != askRecords:
+			return fmt.Errorf("a frame is of the kind %q, want %q", f.kind, askRecords)
+		}
+		if err := w.exchange(f); err != nil {
+			return err
+		}
+	}
+}
+
+func (w *worker) open(ctx context.Context, a *assignment, p place) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	plan, names, err := a.plan(p.folder)
+	if err != nil {
+		return err
+	}
+	run, stage := engine.NewRun(plan, a.Load), plan.Stages[p.Stage]
+	run.Digests, run.Now, run.Stdin, run.Stdout = a.Digests, w.link.now, w.link.stdin(), w.link
+	w.link.watch(run, stage, p.Index, names)
+	w.lossy, w.out = a.Lossy, newOutbox(w.answers, plan, stage, p.Index)
+	setup := task.Setup{Run: run, Board: w.link, Stage: stage, Index: p.Index, Transport: w.out, Wake: w.sleeper.Wake, Lead: lead}
+	if a.Native && stage.ID == 0 {
+		w.native, err = loadLap(ctx, setup, w.out, w.sleeper)
+	} else if w.task, err = task.Open(ctx, setup); err == nil && stage.ID > 0 {
+		w.in = newInbox(plan, stage, p.Index, w.task.Receive)
+		err = w.becomeReady()
+	}
+	if err != nil {
+		return err
+	}
+	w.out.flush(answerLast, 0)
+	return w.out.err
+}
+
+// plan makes the submitter's plan again, on the files that came with the job.
+// The replacer turns their paths back into the user's.
+func (a *assignment) plan(jobFolder string) (*engine.Plan, *strings.Replacer, error) {
+	if a.Folder != "" {
+		if err := os.Chdir(a.Folder); err != nil {
+			return nil, nil, err
+		}
+	}
+	var back []string
+	moved := map[string]string{}
+	for given, shipped := range a.Shipped {
+		moved[given] = filepath.Join(jobFolder, shipped)
+		back = append(back, moved[given], filepath.Clean(given))
+	}
+	for spout, path := range a.Options.Inputs {
+		if here, ok := moved[path]; ok {
+			a.Options.Inputs[spout] = here
+		}
+	}
+	app, err := topology.Find(a.App)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the worker is another build than the submitter: %w", err)
+	}
+	cfg, err := a.Settings.Adopt(moved)
+	if err != nil {
+		return nil, nil, err
+	}
+	cfg.Ignore("*") // the submitter has looked for unknown keys
+	graph := topology.Build(app, cfg, a.Options)
+	if _, err := cfg.Check(app.Prefix); err != nil {
+		return nil, nil, err
+	}
+	plan := engine.NewPlan(graph, a.Fusion)
+	if own := outline(plan); own != a.Outline {
+		return nil, nil, fmt.Errorf("the worker is another build than the submitter: its plan is %q, want %q", own, a.Outline)
+	}
+	return plan, strings.NewReplacer(back...), nil
+}
+
+func (w *worker) becomeReady() error {
+	if w.ready {
+		return nil
+	}
+	w.ready = true
+	return w.link.tell(func(r *report) { r.Ready = true })
+}
+
+// exchange answers one frame.
+func (w *worker) exchange(f frame) (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	began, looped, ended := time.Now(), 0, false
+	w.ticks, w.out.tuples = 0, 0
+	switch {
+	case w.in != nil:
+		err = w.receive(f)
+	case w.done:
+		w.sleeper.Sleep(longestWait)
+	case w.link.View(0).Started == 0:
+		err = w.becomeReady()
+		w.sleeper.Sleep(longestWait)
+	case w.native != nil:
+		looped, ended = w.native.step()
+	default:
+		err = w.pump(began)
+	}
+	if err = errors.Join(err, w.out.err); err == nil && !w.done {
+		w.link.awaited.Add(int64(time.Since(began)))
+		if ended || w.task != nil && w.task.Done() {
+			err = w.finish()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if w.lossy && began.Sub(w.repeated) >= heartbeatEvery/2 && w.link.View(0).Started > 0 {
+		w.repeated = began
+		w.out.repeat()
+	}
+	kind := byte(answerLast)
+	if w.done {
+		kind = answerDone
+	}
+	w.out.flush(kind, looped)
+	return w.out.err
+}
+
+func (w *worker) receive(f frame) error {
+	if f.number > 0 {
+		countDropped(w.task.Setup, f.number)
+	}
+	if err := w.in.deliver(f.body); err != nil || w.done {
+		return err
+	}
+	return w.task.Sweep()
+}
+
+// How much a source gathers for one answer. An exchange costs about as much as
+// 300 tuples, so each receiver should get thousands; the time bounds what that adds to latency.
+const (
+	answerTuples = 8192
+	answerTime   = time.Millisecond
+	longestWait  = 10 * time.Millisecond // before it answers that it has nothing
+)
+
+func (w *worker) pump(began time.Time) error {
+	for !w.task.Done() {
+		wait, err := w.task.Pump()
+		spent := time.Since(began)
+		switch {
+		case err != nil:
+			return err
+		case wait > 0:
+			until := time.Now().Add(min(wait, longestWait))
+			if err := w.task.Idle(); err != nil || w.out.tuples > 0 || !w.out.empty() || spent >= longestWait {
+				return err
+			}
+			w.sleeper.Sleep(time.Until(until))
+		case w.out.tuples >= answerTuples || spent >= answerTime:
+			return w.task.Sweep()
+		}
+	}
+	return nil
+}
+
+func (w *worker) finish() error {
+	if w.done = true; w.task != nil {
+		if err := w.task.Close(); err != nil {
+			return err
+		}
+	}
+	return w.link.tell(func(r *report) { r.Done = true })
+}
+
+// tick reports progress, and flushes the sinks of a task that has gone idle.
+func (w *worker) tick(ctx context.Context) (err error) {
+	ticker := time.NewTicker(progressEvery)
+	defer ticker.Stop()
+	for err == nil && ctx.Err() == nil {
+		<-ticker.C
+		if w.mu.TryLock() {
+			if w.ticks++; w.ticks == 2 && w.in != nil && !w.done {
+				go w.idle()
+			}
+			w.mu.Unlock()
+		}
+		err = w.link.send(whatIsDue)
+	}
+	return err
+}
+
+// idle has a goroutine of its own, so that a slow sink does not silence the reports.
+func (w *worker) idle() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.done {
+		return
+	}
+	if err := w.task.Idle(); err != nil {
+		_ = w.link.tell(func(r *report) { r.Failure = failureOf(err) }) // listen notices a broken link
+	}
+}
