@@ -41,3 +41,26 @@ func TestMedianAgreesWithSorting(t *testing.T) {
 		}
 	}
 }
+
+// Many full windows take turns, as smart-grid's plugs do, so little stays in the processor's caches.
+func BenchmarkMedian(b *testing.B) {
+	for name, shape := range map[string]struct{ windows, length, distinct int }{
+		"plugs": {500, 3600, 1e6}, "steady plugs": {500, 3600, 20}, "global": {1, 2e6, 1e6}, "steady global": {1, 2e6, 200},
+	} {
+		b.Run(name, func(b *testing.B) {
+			r, medians := rand.New(rand.NewPCG(1, 0)), make([]bolt.Median, shape.windows)
+			values := make([]float64, shape.windows*shape.length)
+			for i := range values {
+				values[i] = float64(r.IntN(shape.distinct))
+				medians[i%len(medians)].Add(values[i])
+			}
+			for i := 0; b.Loop(); i = (i + 1) % len(values) {
+				m := &medians[i%len(medians)]
+				m.Remove(values[i])
+				values[i] = float64(r.IntN(shape.distinct))
+				m.Add(values[i])
+				m.Value()
+			}
+		})
+	}
+}
