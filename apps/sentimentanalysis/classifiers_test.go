@@ -6,6 +6,11 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"github.com/millrace-bench/millrace/config"
+	"github.com/millrace-bench/millrace/parser"
+	"github.com/millrace-bench/millrace/spout"
+	"github.com/millrace-bench/millrace/topology"
 )
 
 func randomText(r *rand.Rand, pieces []string, most int) string {
@@ -94,5 +99,34 @@ func TestModelAgreesWithItsFormula(t *testing.T) {
 		if gotLabel, got := train(texts, order).classify(text); gotLabel != wantLabel || !(math.Abs(got-want) < 1e-12) {
 			t.Fatalf("order %d on %q: %q gives label %d with %v, want %d with %v", order, texts, text, gotLabel, got, wantLabel, want)
 		}
+	}
+}
+
+func BenchmarkClassifiers(b *testing.B) {
+	var tweets []string
+	var json parser.JSON
+	if err := spout.EachLine("../../data/tweets.json", func(line string, _ int) error {
+		for name := range json.Open(line) {
+			if name == "text" {
+				tweets = append(tweets, json.Text(json.Value()))
+			}
+		}
+		return json.Err()
+	}); err != nil {
+		b.Fatal(err)
+	}
+	cfg, _ := config.Load("")
+	t := &topology.Topology{Config: cfg.Scope("sa")}
+	words, characters, space := newLexicon(wordListOf(t.Config)), train(examplesOf(t), 2), &folded{}
+	for name, classify := range map[string]func(string){
+		"basic": func(text string) { words.sum(text, space) },
+		"ngram": func(text string) { characters.classify(text) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				classify(tweets[i%len(tweets)])
+			}
+			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "records/s")
+		})
 	}
 }

@@ -17,9 +17,9 @@ import (
 // is 0, so p is that of the shorter context times a factor that depends on h
 // alone. A character so costs about one look-up, for all labels together.
 type model struct {
-	grams  []gram           // the first is the empty one
-	longer map[uint64]int32 // by step: the gram that is one character longer
-	prior  byLabel          // log2 of each label's share of the texts
+	grams  []gram // the first is the empty one
+	longer steps
+	prior  byLabel // log2 of each label's share of the texts
 }
 
 type byLabel [labels]float64
@@ -36,8 +36,6 @@ const (
 	emptyGram    = 0
 	log2Alphabet = 16
 )
-
-func step(from int32, c rune) uint64 { return uint64(from)<<32 | uint64(c) }
 
 // classify returns the label that makes the text likeliest, and its score:
 // log2 of the joint chance of label and text, over the text's characters plus 2.
@@ -59,7 +57,7 @@ func (m *model) classify(text string) (winner label, best float64) {
 // read adds log2 p(c | context) to sum, and returns the context of the next character.
 func (m *model) read(context int32, c rune, sum *byLabel) int32 {
 	for ; ; context = m.grams[context].shorter {
-		if seen, ok := m.longer[step(context, c)]; ok {
+		if seen := m.longer.slot(context, c).to; seen != emptyGram {
 			sum.add(&m.grams[seen].chance)
 			return m.grams[seen].context
 		}
@@ -90,7 +88,7 @@ type gramCounts struct {
 }
 
 func train(texts *examples, order int) *model {
-	t := trainer{model: model{grams: make([]gram, 1), longer: map[uint64]int32{}}, order: order, counts: make([]gramCounts, 1)}
+	t := trainer{model: model{grams: make([]gram, 1), longer: newSteps()}, order: order, counts: make([]gramCounts, 1)}
 	all := len(texts[neutral]) + len(texts[negative]) + len(texts[positive])
 	for l := range labels {
 		for _, text := range texts[l] {
@@ -124,14 +122,15 @@ func (t *trainer) count(text string, l label) {
 
 // extend returns the gram of the given length that is prefix and then c, adding it if it is new.
 func (t *trainer) extend(prefix int32, c rune, shorter int32, length int) int32 {
-	g, ok := t.longer[step(prefix, c)]
-	if !ok {
+	g := t.longer.slot(prefix, c).to
+	if g == emptyGram {
 		g = int32(len(t.grams))
 		added := gram{shorter: shorter, context: g}
 		if length == t.order {
 			added.context = shorter
 		}
-		t.longer[step(prefix, c)], t.grams, t.counts = g, append(t.grams, added), append(t.counts, gramCounts{prefix: prefix})
+		t.longer.add(step{from: prefix, c: c, to: g})
+		t.grams, t.counts = append(t.grams, added), append(t.counts, gramCounts{prefix: prefix})
 	}
 	return g
 }
