@@ -28,6 +28,7 @@ func TestFaultyListsModelsAndLayoutsStopTheRun(t *testing.T) {
 		"it seems to use commas":                words("good,1\n"),
 		"side:1: the line is not valid UTF-8":   words("na\xefve\t-2\n"),
 		"side:2: the line is \"good":            texts("pos\tyes\ngood\tyes\n"),
+		"CR alone":                              texts("pos\tyes\rneg\tno\r"),
 		"serialised Java model":                 texts("\xac\xed\x00\x05sr"),
 		"invalid MaxMind DB":                    {"ca", "storm.geoip2.db=" + file("network,city\n")},
 		"want geoip2":                           {"lp", "storm.geoip.instance=geoip1"},
@@ -40,4 +41,10 @@ func TestFaultyListsModelsAndLayoutsStopTheRun(t *testing.T) {
 		}
 		clitest.Run(t, args...).Want(2, message)
 	}
+}
+
+func TestLogWithBareCRsIsNotTakenForOneRequest(t *testing.T) {
+	t.Parallel()
+	const line = `1.2.3.4 - - [01/Mar/2021:10:00:59 +0000] "GET /" 200 1` + "\r"
+	clitest.Run(t, "lp", "local", "--input", clitest.File(t, "access.log", line+line)).Want(1, "access.log:1", "CR alone")
 }

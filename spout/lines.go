@@ -19,7 +19,10 @@ const MaxLine = 16 << 20
 
 const chunkSize = 128 << 10
 
-var errLongLine = fmt.Errorf("the line is longer than %d MiB", MaxLine>>20)
+var (
+	errLongLine = fmt.Errorf("the line is longer than %d MiB", MaxLine>>20)
+	errBareCR   = errors.New("the lines end in CR alone, want LF or CRLF")
+)
 
 // Chunker cuts a stream of bytes into chunks of whole lines.
 //
@@ -60,7 +63,7 @@ func (c *Chunker) Next() (Chunk, error) {
 		}
 		if len(c.buf) > MaxLine+1 && whole == 0 {
 			c.buf, c.skipping = nil, true
-			return c.refuse(), nil
+			return c.refuse(errLongLine), nil
 		}
 		old := c.read()
 		if end := bytes.LastIndexByte(c.buf[old:], '\n'); end >= 0 {
@@ -96,7 +99,11 @@ func (c *Chunker) cut(n int) (Chunk, error) {
 	text := unsafe.String(&c.buf[0], n)
 	if first, _, _ := strings.Cut(text, "\n"); len(strings.TrimSuffix(first, "\r")) > MaxLine {
 		c.buf = c.buf[min(len(first)+1, n):]
-		return c.refuse(), nil
+		return c.refuse(errLongLine), nil
+	}
+	if c.line == 1 && !strings.Contains(text, "\n") && strings.Contains(strings.TrimRight(text, "\r"), "\r") {
+		c.buf = nil // a format that ends in free text would take the whole file for one good line
+		return c.refuse(errBareCR), nil
 	}
 	chunk := Chunk{Text: text, Name: c.name, FirstLine: c.line, AtTop: c.atTop, Converted: c.converted}
 	c.buf, c.line = c.buf[n:], c.line+strings.Count(text, "\n")
@@ -104,7 +111,7 @@ func (c *Chunker) cut(n int) (Chunk, error) {
 	return chunk, nil
 }
 
-func (c *Chunker) refuse() Chunk {
+func (c *Chunker) refuse(cause error) Chunk {
 	c.line, c.atTop = c.line+1, false
-	return Chunk{Name: c.name, FirstLine: c.line - 1, Refused: errLongLine}
+	return Chunk{Name: c.name, FirstLine: c.line - 1, Refused: cause}
 }
