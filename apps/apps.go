@@ -6,6 +6,7 @@ import (
 	_ "github.com/millrace-bench/millrace/apps/bargainindex"
 	_ "github.com/millrace-bench/millrace/apps/clickanalytics"
 	_ "github.com/millrace-bench/millrace/apps/frauddetection" // each registers itself
+	_ "github.com/millrace-bench/millrace/apps/linearroad"
 	_ "github.com/millrace-bench/millrace/apps/logprocessing"
 	_ "github.com/millrace-bench/millrace/apps/machineoutlier"
 	_ "github.com/millrace-bench/millrace/apps/passthrough"
