@@ -29,7 +29,7 @@ func eachApp(t *testing.T, test func(t *testing.T, app topology.App, graph *topo
 
 // records returns enough records to set all of an application's bolts to work.
 func records(app topology.App) string {
-	if n, ok := map[string]string{"spam-filter": "600"}[app.Name]; ok {
+	if n, ok := map[string]string{"linear-road": "130000", "spam-filter": "600"}[app.Name]; ok {
 		return n
 	}
 	return "20000"

@@ -24,6 +24,8 @@ type Generator[R any] struct {
 	Recount func(count int) (records int, limited bool)
 	// Finite says that the sequence ends by itself.
 	Finite bool
+	// MaxTasks, if above 0, is the most tasks that its records can be shared among.
+	MaxTasks int
 }
 
 // Task is one task of a generator spout.

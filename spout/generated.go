@@ -30,6 +30,8 @@ func generated[R any](setup *Setup) supply[R] {
 	g, tasks := build(cfg), threads.Get(cfg)
 	if setup.Topology.Options.Generate {
 		tasks = 1
+	} else if g.MaxTasks > 0 && tasks > g.MaxTasks {
+		tasks = threads.Settle(cfg, g.MaxTasks)
 	}
 	count, limited := countOf(g, setup)
 	s := supply[R]{plugins: generatorClass + ", " + part.Name, tasks: tasks}

@@ -25,7 +25,7 @@ func init() {
 // belongs to one task, so its traffic is the same whatever the number of tasks.
 func newTraffic(cfg config.Scope) generator.Generator[record.RoadEvent] {
 	total, seconds, seed := expressways.Get(cfg), int64(duration.Get(cfg)), generator.Seed.Get(cfg)
-	return generator.Generator[record.RoadEvent]{Finite: seconds > 0, Start: func(task generator.Task) func(*record.RoadEvent) bool {
+	return generator.Generator[record.RoadEvent]{Finite: seconds > 0, MaxTasks: total, Start: func(task generator.Task) func(*record.RoadEvent) bool {
 		var roads []*expressway
 		for xway := task.Index; xway < total; xway += task.Tasks {
 			roads = append(roads, &expressway{number: int32(xway), total: int32(total), rand: generator.Sequence(seed, uint64(xway))})
@@ -35,7 +35,7 @@ func newTraffic(cfg config.Scope) generator.Generator[record.RoadEvent] {
 		var now int64
 		return func(e *record.RoadEvent) bool {
 			if given == len(events) {
-				if len(roads) == 0 || now == seconds && seconds > 0 {
+				if now == seconds && seconds > 0 {
 					return false
 				}
 				events, given = roads[turn].simulate(now, events[:0]), 0

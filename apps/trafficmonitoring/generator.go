@@ -32,9 +32,9 @@ const (
 
 func newTraces(cfg config.Scope) generator.Generator[record.Fix] {
 	c, n := city{roads: roadsOf(cfg), seed: generator.Fixed(cfg).Uint64()}, vehicles.Get(cfg)
-	return generator.Generator[record.Fix]{UsualCount: 1_000_000, Start: func(task generator.Task) func(*record.Fix) bool {
-		var fleet []taxi // the task's share, of at least one
-		for i := task.Index; i < n || fleet == nil; i += task.Tasks {
+	return generator.Generator[record.Fix]{UsualCount: 1_000_000, MaxTasks: n, Start: func(task generator.Task) func(*record.Fix) bool {
+		var fleet []taxi // the task's share
+		for i := task.Index; i < n; i += task.Tasks {
 			fleet = append(fleet, taxi{id: strconv.Itoa(i + 1)})
 			fleet[len(fleet)-1].enter(c.roads, task.Rand)
 		}
