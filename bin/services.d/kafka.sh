@@ -37,7 +37,7 @@ launch() {
 
 answers() { logged kafka 'Kafka Server started' && listens "$port"; }
 
-tool() { java -Xmx512m -cp "$lib/*" "$@"; }
+tool() { java -Xmx512m -Dfile.encoding=UTF-8 -cp "$lib/*" "$@"; }
 
 # client TOOL [ARG...] takes the names of Kafka's own scripts, such as console-consumer.
 client() {

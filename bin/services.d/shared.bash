@@ -64,7 +64,8 @@ live_groups() {
 	done
 }
 
-group_runs() { pgrep --runstates D,R,S,T,t --pgroup "$1" >/dev/null; }
+# A killed JVM shows as a zombie while its other threads still hold its ports.
+group_runs() { pgrep --lightweight --runstates D,R,S,T,t --pgroup "$1" >/dev/null; }
 
 all_run() { [ -s "$dir/groups" ] && [ "$(live_groups | wc -l)" -eq "$(wc -l <"$dir/groups")" ]; }
 
