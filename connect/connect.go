@@ -44,6 +44,12 @@ func NewRetry(cfg config.Scope, kind, address string) Retry {
 // Permanent marks an error that trying again cannot cure.
 func Permanent(err error) error { return backoff.Permanent(err) }
 
+// IsPermanent reports whether Permanent marked the error.
+func IsPermanent(err error) bool {
+	_, permanent := errors.AsType[*backoff.PermanentError](err)
+	return permanent
+}
+
 // First makes the first contact, once, with a context that ends after StartTimeout.
 func (r Retry) First(ctx context.Context, contact func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, StartTimeout)
@@ -61,7 +67,7 @@ func (r Retry) Do(env topology.Env, attempt func() error) error {
 	pauses := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: time.Second}
 	deadline := time.Now().Add(r.Timeout)
 	for err := first; err != nil; err = attempt() {
-		if _, permanent := errors.AsType[*backoff.PermanentError](err); permanent || r.Timeout == 0 {
+		if IsPermanent(err) || r.Timeout == 0 {
 			return r.named(err)
 		}
 		if time.Now().After(deadline) {

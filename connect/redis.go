@@ -43,10 +43,19 @@ func ReadRedis(cfg config.Scope) Redis {
 
 func init() { logging.Disable() } // every fault also comes back as an error
 
-// Open returns a client of a server that has answered, as the first contact.
-func (r Redis) Open(ctx context.Context) (*redis.Client, error) {
+// Open is Dial as the first contact.
+func (r Redis) Open(ctx context.Context) (client *redis.Client, err error) {
+	err = r.First(ctx, func(ctx context.Context) error {
+		client, err = r.Dial(ctx)
+		return err
+	})
+	return client, err
+}
+
+// Dial returns a client of a server that has answered.
+func (r Redis) Dial(ctx context.Context) (*redis.Client, error) {
 	client := redis.NewClient(&r.Options)
-	if err := r.First(ctx, func(ctx context.Context) error { return client.Ping(ctx).Err() }); err != nil {
+	if err := client.Ping(ctx).Err(); err != nil {
 		client.Close()
 		return nil, err
 	}

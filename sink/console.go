@@ -5,16 +5,18 @@ import (
 	"github.com/millrace-bench/millrace/topology"
 )
 
+const consoleClass = "ConsoleSink"
+
 func init() {
-	Register(config.Part{Name: "ConsoleSink", Summary: "a line a result on standard output, or on standard error under `--json`"}, Console(Basic))
+	Register(config.Part{Name: consoleClass, Summary: "a line a result on standard output, or on standard error under `--json`"}, Console(Basic))
 }
 
 // Console returns the console class with the given usual formatter.
 func Console(usualFormatter string) New {
 	return func(setup *Setup) topology.OpenSink {
-		format := setup.Formatter(usualFormatter)
+		line := setup.line(usualFormatter)
 		return func(env topology.Env) (topology.Writer, error) {
-			return &lineWriter{format: format, to: env.Stdout}, nil
+			return &lineWriter{line: line, to: env.Stdout}, nil
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/millrace-bench/millrace/config"
-	"github.com/millrace-bench/millrace/formatter"
 	"github.com/millrace-bench/millrace/topology"
 )
 
@@ -24,10 +23,13 @@ func init() {
 		Aliases:  []string{"AsyncFileSink"},
 		Summary:  "empties a file for each task, and writes a line a result",
 		Settings: []config.Declared{Path, fileEncoding},
-	}, func(setup *Setup) topology.OpenSink { return openFiles(setup, setup.Formatter(Basic)) })
+	}, func(setup *Setup) topology.OpenSink {
+		line := setup.line(Basic)
+		return openFiles(setup, func(topology.Env) Encoder { return line })
+	})
 }
 
-func openFiles(setup *Setup, format formatter.Formatter) topology.OpenSink {
+func openFiles(setup *Setup, lines func(topology.Env) Encoder) topology.OpenSink {
 	paths, charset := setup.Paths(), fileEncoding.Get(setup.Config)
 	return func(env topology.Env) (topology.Writer, error) {
 		path := paths[env.Task]
@@ -38,7 +40,7 @@ func openFiles(setup *Setup, format formatter.Formatter) topology.OpenSink {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", Path.Key(setup.Config), err)
 		}
-		w := &lineWriter{format: format, to: file, close: file.Close}
+		w := &lineWriter{line: lines(env), to: file, close: file.Close}
 		if charset != nil {
 			var encoded io.WriteCloser = transform.NewWriter(file, charset.NewEncoder())
 			w.to, w.close = encoded, func() error { return errors.Join(encoded.Close(), file.Close()) }

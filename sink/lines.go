@@ -3,7 +3,6 @@ package sink
 import (
 	"io"
 
-	"github.com/millrace-bench/millrace/formatter"
 	"github.com/millrace-bench/millrace/topology"
 )
 
@@ -12,15 +11,23 @@ const bufferSize = 64 << 10
 // lineWriter writes a line for each result. Each write to its destination is
 // whole lines, so tasks that share one cannot mix theirs.
 type lineWriter struct {
-	format formatter.Formatter
-	to     io.Writer
-	close  func() error
-	buf    []byte
+	line  Encoder // ends in a newline, or appends nothing to leave the result out
+	to    io.Writer
+	close func() error
+	buf   []byte
+}
+
+// line returns the encoder of a formatter's text and a newline.
+func (s *Setup) line(usualFormatter string) Encoder {
+	format := s.Formatter(usualFormatter)
+	return func(buf []byte, results topology.Batch, i int, from topology.Sender) []byte {
+		return append(format(buf, results.Tuple(i), from), '\n')
+	}
 }
 
 func (w *lineWriter) Write(results topology.Batch, from topology.Sender) error {
 	for i := range results.Len() {
-		if w.buf = append(w.format(w.buf, results.Tuple(i), from), '\n'); len(w.buf) >= bufferSize {
+		if w.buf = w.line(w.buf, results, i, from); len(w.buf) >= bufferSize {
 			if err := w.Flush(); err != nil {
 				return err
 			}

@@ -4,6 +4,9 @@
 // of sink, and its formatter. A class opens one [topology.Writer] for each
 // task. The engine counts, times and digests results before any class sees
 // them, and flushes a writer when its task is idle, every 100 ms, and at the end.
+//
+// A class that sends to a server only says how to encode a result, dial, and
+// send one batch: [Setup.Batched] adds batching, retry and flushing to that [Destination].
 package sink
 
 import (
@@ -56,6 +59,9 @@ func add[T any](spec Spec, link func(*topology.Stream[T]) topology.Link, first *
 		usual = fileClass
 	}
 	part, build, ok := config.Choose[New](&Classes, cfg, className, usual)
+	if t.Options.Generate { // the settings are those of the sink that Feed adds
+		part, build, ok = config.Find[New](&Classes, nullClass)
+	}
 	if tuples, err := schema.OfTuple[T](); ok && err == nil {
 		n.Plugins = part.Name
 		n.Sink = build(&Setup{Topology: t, Config: cfg, Node: n, Schema: tuples})
@@ -68,10 +74,14 @@ type Setup struct {
 	Config   config.Scope
 	Node     *topology.Node
 	Schema   *schema.Type // of its results
+	feeds    bool         // it takes generated input, as a Line
 }
 
 // Formatter returns the formatter that the settings name, or else the usual one.
 func (s *Setup) Formatter(usual string) formatter.Formatter {
+	if s.feeds {
+		return verbatim
+	}
 	part, build, ok := config.Choose[formatter.New](&formatter.Formatters, s.Config, formatterName, usual)
 	if !ok {
 		return nil
