@@ -121,6 +121,10 @@ func (t *Trial) readLoad(cfg config.Scope) {
 }
 
 func (t *Trial) settleTimes(cfg config.Scope, graph *topology.Topology) {
+	if t.Options.Generate { // it is no measurement: it ends when told, and leaves a run's metric files alone
+		t.hook = nil
+		return
+	}
 	endless := graph.Endless() && t.Records == 0
 	if t.Runtime == 0 && endless {
 		t.Runtime = endlessRuntime

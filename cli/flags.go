@@ -54,6 +54,11 @@ func (f *jobFlags) prepare(cmd *cobra.Command, app string) (trial *bench.Trial, 
 	if f.job.App, err = topology.Find(app); err != nil {
 		return nil, err
 	}
+	return f.prepareJob(cmd)
+}
+
+// prepareJob is prepare for the application that the job already has.
+func (f *jobFlags) prepareJob(cmd *cobra.Command) (trial *bench.Trial, err error) {
 	if f.job.Options.Inputs, err = parseInputs(f.inputs); err != nil {
 		return nil, err
 	}

@@ -1,46 +1,72 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/report"
+	"github.com/millrace-bench/millrace/sink"
 	"github.com/millrace-bench/millrace/topology"
 )
 
+type generateFlags struct {
+	runFlags
+	spout, sink string
+	console     bool // the lines go to standard output
+}
+
 func generateCommand() *cobra.Command {
-	var f jobFlags
-	var name string
+	var f generateFlags
 	cmd := &cobra.Command{
-		Use:     "generate <app>",
-		Short:   "Write generated input to standard output, in the form that the parser reads",
-		Example: "  bench-submit generate spike-detection --records 1e6 > sensors.dat\n  bench-submit generate wc --records 5 --set wc.generator.seed=7",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f.job.Options.Generate = true
-			trial, err := f.prepare(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			spout, err := pickSpout(trial.Plan.Topology, name)
-			if err != nil {
-				return err
-			}
-			return failed(generate(cmd.Context(), cmd.OutOrStdout(), trial.Plan, spout, trial.Records))
-		},
+		Use:   "generate <app>",
+		Short: "Write generated input to standard output or any sink, in the form that the parser reads",
+		Example: `  bench-submit generate spike-detection --records 1e6 > sensors.dat
+  bench-submit generate wc --records 5 --set wc.generator.seed=7
+  bench-submit generate wc --rate 5e4 --runtime 60 --sink KafkaSink --set wc.kafka.sink.topic=sentences`,
+		Args: cobra.ExactArgs(1),
+		RunE: f.generate,
 	}
 	f.addSettings(cmd)
 	f.addRecords(cmd)
-	cmd.Flags().StringVar(&name, "spout", "", "the `NAME` of the spout whose input to write, if there are several")
+	flags := cmd.Flags()
+	flags.Var(number(&f.runtime, 0.001, 1e9), "runtime", "end after `SECONDS`")
+	flags.Var(number(&f.job.Rate, 0.001, 1e12), "rate", "write `N` records a second")
+	flags.StringVar(&f.spout, "spout", "", "the `NAME` of the spout whose input to write, if there are several")
+	flags.StringVar(&f.sink, "sink", "", "the `CLASS` of sink to feed, set up by the application's sink settings")
 	return cmd
 }
 
-func pickSpout(t *topology.Topology, name string) (*topology.Node, error) {
+// generate runs a topology of its own on the embedded engine: one of the application's generators, and a sink.
+func (f *generateFlags) generate(cmd *cobra.Command, args []string) error {
+	app, err := topology.Find(args[0])
+	if err != nil {
+		return err
+	}
+	f.job.App, f.job.Options.Generate = app, true
+	f.job.App.Wire = func(t *topology.Topology) {
+		spout, err := pickSpout(topology.Build(app, t.Config.Config(), t.Options), f.spout)
+		if err != nil {
+			t.Config.Fail(err)
+		}
+		f.console = sink.Feed(linesOf(t, spout), f.sink)
+	}
+	f.job.Runtime, f.job.Warmup = duration(f.runtime), new(time.Duration)
+	trial, err := f.prepareJob(cmd)
+	if err != nil {
+		return err
+	}
+	result, err := f.execute(cmd, trial)
+	if result != nil && !f.console {
+		_, printErr := fmt.Fprint(cmd.OutOrStdout(), report.Summary(result))
+		err = errors.Join(err, printErr)
+	}
+	return failed(err)
+}
+
+func pickSpout(t *topology.Topology, name string) (topology.SpoutPlugin, error) {
 	spouts := t.With(topology.SpoutRole)
 	var names []string
 	for _, spout := range spouts {
@@ -48,36 +74,50 @@ func pickSpout(t *topology.Topology, name string) (*topology.Node, error) {
 			continue
 		}
 		if spout.Spout.Format == nil {
-			return nil, fmt.Errorf("the parser of %s can read its format, but not write it", spout.Name)
+			return spout.Spout, fmt.Errorf("the parser of %s can read its format, but not write it", spout.Name)
 		}
-		return spout, nil
+		return spout.Spout, nil
 	}
-	return nil, fmt.Errorf("--spout is %q, want one of %q", name, names)
+	return topology.SpoutPlugin{}, fmt.Errorf("--spout is %q, want one of %q", name, names)
 }
 
-func generate(ctx context.Context, w io.Writer, plan *engine.Plan, spout *topology.Node, records int64) (err error) {
-	sources, err := spout.Spout.Open(topology.Env{Context: ctx, BatchSize: plan.BatchSize, Now: func() int64 { return 0 }})
-	if err != nil {
-		return err
+// linesOf adds a spout that emits the records of a generator's spout as lines.
+func linesOf(t *topology.Topology, records topology.SpoutPlugin) *topology.Stream[sink.Line] {
+	layout, _ := topology.LayoutOf[sink.Line]()
+	return topology.AddSpout[sink.Line](t, &topology.Node{Name: "generator", Tasks: 1, Spout: topology.SpoutPlugin{
+		Endless: records.Endless,
+		Open: func(env topology.Env) ([]topology.Source, error) {
+			sources, err := records.Open(env)
+			if err != nil {
+				return nil, err
+			}
+			return []topology.Source{&lineSource{Source: sources[0], format: records.Format, layout: layout, order: topology.FirstOrder(0, 0)}}, nil
+		},
+	}})
+}
+
+type lineSource struct {
+	topology.Source
+	format func(line []byte, records topology.Batch, i int) []byte
+	layout *topology.Layout
+	order  uint64 // of the next line, which is the first spout's whichever made its record
+	text   []byte
+	ends   []int
+	lines  []sink.Line
+}
+
+func (s *lineSource) Read(limit int) (topology.Batch, error) {
+	records, err := s.Source.Read(limit)
+	s.text, s.ends, s.lines = s.text[:0], s.ends[:0], s.lines[:0]
+	for i := range records.Len() {
+		s.text = s.format(s.text, records, i)
+		s.ends = append(s.ends, len(s.text))
+		records.Stamps[i].Order = s.order
+		s.order++
 	}
-	defer func() { err = errors.Join(err, sources[0].Close()) }()
-	if records == 0 {
-		records = math.MaxInt64
+	text, start := string(s.text), 0 // a copy, since the lines may wait in a queue
+	for _, end := range s.ends {
+		s.lines, start = append(s.lines, sink.Line{Text: text[start:end]}), end
 	}
-	var text []byte
-	for records > 0 && err == nil {
-		var batch topology.Batch
-		if batch, err = sources[0].Read(int(min(records, int64(plan.BatchSize)))); err != nil {
-			break
-		}
-		text, records = text[:0], records-int64(batch.Len())
-		for i := range batch.Len() {
-			text = append(spout.Spout.Format(text, batch, i), '\n')
-		}
-		_, err = w.Write(text)
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
+	return topology.BatchOf(s.layout, s.lines, records.Stamps), err
 }
