@@ -40,7 +40,7 @@ func failed(err error) error {
 // Main runs the command and returns its exit status. Results go to stdout;
 // progress, warnings and errors go to stderr.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := runCommand()
+	root := runCommand(args)
 	root.AddCommand(listCommand(), describeCommand(), generateCommand())
 	root.AddCommand(statusCommand(), killCommand(), classPathCommand(), workerCommand())
 	root.Version, root.SilenceErrors, root.SilenceUsage = bench.Version(), true, true

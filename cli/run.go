@@ -21,12 +21,14 @@ import (
 
 type runFlags struct {
 	jobFlags
-	runtime, warmup float64
-	json            bool
+	runtime, warmup    float64
+	json               bool
+	detach, background bool
+	args               []string // the whole command line
 }
 
-func runCommand() *cobra.Command {
-	var f runFlags
+func runCommand(args []string) *cobra.Command {
+	f := runFlags{args: args}
 	cmd := &cobra.Command{
 		Use:   "bench-submit <app> local|remote",
 		Short: "Run a streaming benchmark",
@@ -56,6 +58,9 @@ Exit status: 0 done, 1 failed or wrong, 2 bad usage or settings.`,
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	flags.BoolVar(&f.job.Target.Native, "native", false, "for pass-through on Flink or Storm: loop the records in plain Java, without the bridge")
 	f.addTarget(cmd)
+	flags.BoolVar(&f.detach, "detach", false, "return once the cluster has the job, and follow it in the background")
+	flags.BoolVar(&f.background, backgroundFlag, false, "")
+	flags.Lookup(backgroundFlag).Hidden = true
 	return cmd
 }
 
@@ -80,6 +85,9 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if f.detach && !f.background {
+		return detach(cmd, f.args, trial)
+	}
 	result, err := f.execute(cmd, trial)
 	if result != nil {
 		err = errors.Join(err, f.print(cmd.OutOrStdout(), result))
@@ -101,6 +109,9 @@ func (f *runFlags) execute(cmd *cobra.Command, trial *bench.Trial) (*bench.Resul
 	}
 	if f.json {
 		session.Console = session.Log
+	}
+	if f.background {
+		session.Accepted = foreground()
 	}
 	return trial.Run(ctx, session)
 }

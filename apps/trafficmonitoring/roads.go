@@ -30,6 +30,9 @@ const usualWidth = 5
 func roadsOf(cfg config.Scope) roads {
 	return config.Once(cfg, func(cfg config.Scope) roads {
 		if path := roadsPath.Get(cfg); path != "" {
+			if strings.HasSuffix(strings.ToLower(path), ".shp") {
+				cfg.Reads("the attributes of "+roadsPath.Key(cfg), tableOf(path))
+			}
 			lines, err := loadRoads(path, attributes{id: idKey.Get(cfg), width: widthKey.Get(cfg)})
 			if err == nil {
 				return lines

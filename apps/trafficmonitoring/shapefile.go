@@ -36,15 +36,20 @@ var (
 	errDamaged  = errors.New("it is cut short or damaged")
 )
 
+// tableOf returns the path of the attributes that lie beside a shapefile.
+func tableOf(path string) string {
+	if strings.HasSuffix(path, "SHP") {
+		return path[:len(path)-len("SHP")] + "DBF"
+	}
+	return path[:len(path)-len("shp")] + "dbf"
+}
+
 func (r *roads) readShapefile(path string, names attributes) error {
 	shapes, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	tablePath := path[:len(path)-len("shp")] + "dbf"
-	if strings.HasSuffix(path, "SHP") {
-		tablePath = path[:len(path)-len("SHP")] + "DBF"
-	}
+	tablePath := tableOf(path)
 	rows, err := os.ReadFile(tablePath)
 	if err != nil {
 		return fmt.Errorf("its attributes are missing: %w", err)

@@ -69,7 +69,10 @@ func Execute(ctx context.Context, run *engine.Run, adapter Adapter) error {
 	}
 	defer os.RemoveAll(folder)
 	accepted := make(chan struct{})
-	job := &Job{Run: run, Java: java, Folder: folder, Accepted: sync.OnceFunc(func() { close(accepted) })}
+	job := &Job{Run: run, Java: java, Folder: folder, Accepted: sync.OnceFunc(func() {
+		close(accepted)
+		run.Accepted()
+	})}
 	work, err := job.pack(adapter, door.ticket)
 	if err != nil {
 		return err
@@ -110,7 +113,6 @@ func (h *hub) await(ctx context.Context, accepted, launched <-chan struct{}, lau
 			return err
 		case <-accepted:
 			accepted, tooSlow = nil, time.After(limit)
-			h.run.Accepted()
 		case <-tooSlow:
 			if missing := h.missing(); len(missing) > 0 {
 				return fmt.Errorf("after %v the engine has not started every task of %s; it may have too few free slots, or need a longer %s",
