@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os/exec"
@@ -36,14 +37,45 @@ func (j *Job) Command(ctx context.Context, args ...string) *exec.Cmd {
 // is what it gave Local.fail, or else the end of its output.
 func (j *Job) RunJava(ctx context.Context, args ...string) error {
 	cmd := j.Command(ctx, slices.Concat(strings.Fields(jvmOptions.Get(j.Run.Plan.Topology.Config)), args)...)
+	var output tail
+	cmd.Stdout = &output
+	return runOnLifeline(ctx, cmd, &output, 5*time.Second, j.Accepted)
+}
+
+// RunClient is the Launch of a remote run whose cluster only a JVM can speak to.
+// The main method submits the job, calls Local.accepted(), and follows the job.
+// It uses Local.whenReleased to take the job off the cluster. Errors are as for RunJava.
+func (j *Job) RunClient(ctx context.Context, args ...string) error {
+	cmd := j.Command(ctx, args...)
+	cmd.Stdout = onWrite(j.Accepted)
+	return runOnLifeline(ctx, cmd, &tail{}, patience, func() {})
+}
+
+type onWrite func()
+
+func (f onWrite) Write(p []byte) (int, error) {
+	f()
+	return len(p), nil
+}
+
+// Output runs a Command, and returns what it printed. Errors are as for RunJava.
+func (j *Java) Output(ctx context.Context, args ...string) ([]byte, error) {
+	var answer bytes.Buffer
+	cmd := j.Command(ctx, args...)
+	cmd.Stdout = &answer
+	err := runOnLifeline(ctx, cmd, &tail{}, time.Second, func() {})
+	return answer.Bytes(), err
+}
+
+// runOnLifeline closes the JVM's standard input when ctx ends, and kills it if it outlasts the grace.
+func runOnLifeline(ctx context.Context, cmd *exec.Cmd, output *tail, grace time.Duration, started func()) error {
 	lifeline, err := cmd.StdinPipe()
 	if err != nil {
 		return err
 	}
-	var output tail
-	cmd.Stdout, cmd.Stderr, cmd.Cancel, cmd.WaitDelay = &output, &output, lifeline.Close, 5*time.Second
+	cmd.Stderr, cmd.Cancel, cmd.WaitDelay = output, lifeline.Close, grace
 	if err = cmd.Start(); err == nil {
-		j.Accepted()
+		started()
 		err = cmd.Wait()
 	}
 	if err == nil || ctx.Err() != nil {
@@ -53,7 +85,7 @@ func (j *Job) RunJava(ctx context.Context, args ...string) error {
 		reason, _, _ = strings.Cut(reason, "\x00")
 		return &failure{Message: reason}
 	}
-	return fmt.Errorf("the engine's JVM ended: %w\n%s", err, &output)
+	return fmt.Errorf("the engine's JVM ended: %w\n%s", err, output)
 }
 
 // failureMark comes before the reason that Local.fail prints, and a NUL after it.

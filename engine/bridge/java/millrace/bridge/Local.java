@@ -4,7 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** For the main method of an in-process cluster, which the submitter has started. */
+/** For the main method of a JVM that the submitter has started: an in-process cluster, or a cluster's client. */
 public final class Local {
     private static final int LONGEST_REASON = 4000;
 
@@ -12,16 +12,26 @@ public final class Local {
 
     /** Ends this JVM, and so its workers, as soon as the submitter closes its standard input or dies. */
     public static void exitWithSubmitter() {
+        whenReleased(() -> exit(0));
+    }
+
+    /** Runs the action on another thread, as soon as the submitter closes this JVM's standard input or dies. */
+    public static void whenReleased(Runnable action) {
         Thread lifeline = new Thread(() -> {
             try {
                 System.in.transferTo(OutputStream.nullOutputStream());
             } catch (IOException e) {
                 // That is an end too.
             }
-            exit(0);
+            action.run();
         }, "lifeline");
         lifeline.setDaemon(true);
         lifeline.start();
+    }
+
+    /** Tells the submitter that the cluster has taken the job. A client prints nothing else on standard output. */
+    public static void accepted() {
+        System.out.println("accepted");
     }
 
     /** Gives the submitter the innermost cause as the run's error, and ends this JVM. */

@@ -28,7 +28,7 @@ public final class Worker implements AutoCloseable {
     public static final class Failure extends IOException {
         private static final long serialVersionUID = 1L;
 
-        Failure(String message) {
+        public Failure(String message) {
             super(message);
         }
     }
