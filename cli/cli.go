@@ -14,6 +14,7 @@ import (
 	"github.com/millrace-bench/millrace/bench"
 	_ "github.com/millrace-bench/millrace/engine/embedded" // the default engine
 	_ "github.com/millrace-bench/millrace/engine/flink"
+	_ "github.com/millrace-bench/millrace/engine/storm"
 	"github.com/millrace-bench/millrace/engine/task"
 )
 

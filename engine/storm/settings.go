@@ -1,0 +1,118 @@
+package storm
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/millrace-bench/millrace/config"
+	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/engine/bridge"
+)
+
+var (
+	workers = config.Int("topology.workers", 1, config.Between(1, 1<<16),
+		"the JVMs of a remote run on Storm; a local run has one").Unprefixed()
+	producerBatch = config.Int("topology.producer.batch.size", 1000, config.Between(1, 1<<20),
+		"records that Storm puts into a queue at once; with several workers it is 1").Unprefixed()
+)
+
+// usual are Storm's settings where the suite's default is not Storm's. A user's replace them.
+var usual = map[string]string{
+	"topology.acker.executors":                            "0",
+	"topology.disable.loadaware.messaging":                "true", // the worker picks each target
+	"topology.spout.wait.progressive.level3.sleep.millis": "0",    // and waits for its own input
+	"topology.batch.flush.interval.millis":                "100",  // a task flushes after each exchange
+	"topology.bolt.wait.progressive.level2.count":         "0",
+	"topology.backpressure.wait.progressive.level2.count": "0",
+	"topology.transfer.buffer.size":                       "32768",
+	"topology.transfer.batch.size":                        "1000",
+}
+
+// Nobody can ask an in-process Nimbus for its counts, so they are sampled seldom.
+const sampleRate, localSampleRate = "topology.stats.sample.rate", "0.0005"
+
+// refused are the settings that a run cannot honour, with what to do instead.
+var refused = map[string]string{
+	"topology.name":                 "use --topology-name",
+	"topology.tasks":                "the plan sets each stage's tasks; use --parallelism",
+	"topology.max.task.parallelism": "the plan sets each stage's tasks; use --parallelism",
+}
+
+// strictKey lists for the adapter the keys that Storm must know. As with the
+// suite's own, those from --set must, and a file may hold others.
+const strictKey = "strict"
+
+// settings are what the user gave for Storm.
+type settings struct {
+	given          map[string]string
+	strict         []string
+	workers, batch int
+	batchGiven     bool
+}
+
+func readSettings(cfg config.Scope) settings {
+	s := settings{given: map[string]string{}, workers: workers.Get(cfg)}
+	if s.batch, s.batchGiven = producerBatch.Lookup(cfg); s.batchGiven && s.batch > 1 && s.workers > 1 {
+		producerBatch.Fail(cfg, "want 1 with several workers: Storm never flushes the batch of the thread that receives from the network")
+	}
+	given := bridge.PassThrough(cfg, "topology.")
+	for _, spelt := range slices.Sorted(maps.Keys(given)) {
+		key := strings.ToLower(spelt)
+		s.given[key] = given[spelt]
+		switch setting := anyText(key); {
+		case refused[key] != "":
+			setting.Fail(cfg, "but %s", refused[key])
+		case key == "topology.acker.executors" && given[spelt] != "0":
+			setting.Fail(cfg, "want 0: no record is anchored, so ackers would guarantee nothing")
+		case setting.OnCommandLine(cfg):
+			s.strict = append(s.strict, key)
+		}
+	}
+	return s
+}
+
+func anyText(key string) config.Setting[string] { return config.Text(key, "", "").Unprefixed() }
+
+// settle returns the topology's settings, each as JSON, and records the suite's choices in the result.
+func (s settings) settle(run *engine.Run) map[string]string {
+	cfg, chosen := run.Plan.Topology.Config, maps.Clone(usual)
+	if !run.Target.Remote {
+		if s.workers > 1 {
+			fmt.Fprintf(run.Log, "warning: %s is %d, but a local run has one: LocalCluster cannot push back between workers\n", workers.Key(cfg), s.workers)
+		}
+		s.workers, chosen[sampleRate] = 1, localSampleRate
+	}
+	if s.workers > 1 {
+		s.batch = 1
+	}
+	chosen[workers.Key(cfg)], chosen[producerBatch.Key(cfg)] = strconv.Itoa(s.workers), strconv.Itoa(s.batch)
+	if _, given := s.given["topology.transfer.buffer.size"]; given {
+		chosen["topology.transfer.batch.size"] = "1" // a worker dies if it is over half of that
+	}
+	all := map[string]string{strictKey: strings.Join(s.strict, " ")}
+	for key, value := range chosen {
+		if _, given := s.given[key]; !given {
+			all[key] = anyText(key).Settle(cfg, value)
+		}
+	}
+	for key, value := range s.given {
+		all[key] = asJSON(value)
+	}
+	return all
+}
+
+// asJSON types a value as Storm's own command does: what is not JSON is text.
+func asJSON(value string) string {
+	if lower := strings.ToLower(value); lower == "true" || lower == "false" {
+		return lower
+	}
+	if json.Valid([]byte(value)) {
+		return value
+	}
+	quoted, _ := json.Marshal(value) // any string can be
+	return string(quoted)
+}
