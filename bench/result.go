@@ -62,7 +62,7 @@ type Component struct {
 // Tally is a count of lines or records that were unreadable, left out or otherwise of note.
 type Tally struct {
 	metrics.Tally
-	Share float64 `json:"share"` // of the records and unreadable lines together
+	Share float64 `json:"share,omitempty"` // of the records and unreadable lines together
 }
 
 // Plan is how the graph was cut.

@@ -75,7 +75,11 @@ func (t *Trial) addTallies(r *Result, run *metrics.Run) {
 	}
 	for _, tally := range tallies {
 		tally.Advice = strings.ReplaceAll(tally.Advice, "<prefix>", t.App.Prefix)
-		r.Tallies = append(r.Tallies, Tally{Tally: tally, Share: float64(tally.Count) / float64(max(r.Records+r.Rejected, tally.Count))})
+		shown := Tally{Tally: tally}
+		if !tally.Events {
+			shown.Share = float64(tally.Count) / float64(max(r.Records+r.Rejected, tally.Count))
+		}
+		r.Tallies = append(r.Tallies, shown)
 	}
 }
 

@@ -28,7 +28,7 @@ const StartTimeout = 7 * time.Second
 var RetryTimeout = config.Float("retry.timeout_sec", 120, config.Between(0, 1e6), "how long to keep trying a server that fails in mid-run; 0 tries once")
 
 // Reconnects counts the faults that a Retry rode out.
-var Reconnects = &topology.Tally{Name: "reconnects", Advice: "a server failed or fell behind in mid-run, so the figures include a pause"}
+var Reconnects = &topology.Tally{Name: "reconnects", Events: true, Advice: "a server failed or fell behind in mid-run, so the figures include a pause"}
 
 // Retry is the patience that a spout or sink has with one server.
 type Retry struct {

@@ -128,6 +128,7 @@ type Tally struct {
 	Count    int64    `json:"count"`
 	Examples []string `json:"examples,omitempty"`
 	Advice   string   `json:"advice,omitempty"`
+	Events   bool     `json:"events,omitempty"` // it counts no lines or records
 }
 
 const maxExamples = 5
@@ -136,7 +137,7 @@ const maxExamples = 5
 func (c *Counts) AddTally(more Tally) {
 	i := slices.IndexFunc(c.Tallies, func(t Tally) bool { return t.Name == more.Name })
 	if i < 0 {
-		i, c.Tallies = len(c.Tallies), append(c.Tallies, Tally{Name: more.Name, Advice: more.Advice})
+		i, c.Tallies = len(c.Tallies), append(c.Tallies, Tally{Name: more.Name, Advice: more.Advice, Events: more.Events})
 	}
 	tally := &c.Tallies[i]
 	tally.Count += more.Count

@@ -145,7 +145,11 @@ func spread(tasks []int64) string {
 func remarks(r *bench.Result) string {
 	var text strings.Builder
 	for _, tally := range r.Tallies {
-		fmt.Fprintf(&text, "  %s: %s (%s%% of the input)\n", tally.Name, humanize.Comma(tally.Count), figure(100*tally.Share))
+		fmt.Fprintf(&text, "  %s: %s", tally.Name, humanize.Comma(tally.Count))
+		if !tally.Events {
+			fmt.Fprintf(&text, " (%s%% of the input)", figure(100*tally.Share))
+		}
+		text.WriteString("\n")
 		for _, example := range tally.Examples {
 			fmt.Fprintf(&text, "    %s\n", example)
 		}

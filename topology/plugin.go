@@ -34,6 +34,7 @@ func Waker(woken chan<- struct{}) func() {
 type Tally struct {
 	Name   string // what is counted, in the plural
 	Advice string // what a user might do about it
+	Events bool   // it counts no lines or records, and so is no share of the input
 }
 
 // Unreadable counts lines of input that could not be read.

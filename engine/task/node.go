@@ -137,7 +137,7 @@ func (n *node) publish() {
 }
 
 func (n *node) count(tally *topology.Tally, count int64, example string) {
-	more := metrics.Tally{Name: tally.Name, Advice: tally.Advice, Count: count}
+	more := metrics.Tally{Name: tally.Name, Advice: tally.Advice, Events: tally.Events, Count: count}
 	if example != "" {
 		more.Examples = []string{example}
 	}
