@@ -21,7 +21,7 @@ func DeclareTLS(kind string) TLS {
 	return TLS{
 		on:   config.Bool(kind+".tls", false, "use TLS; any of the next three also turns it on"),
 		ca:   config.Path(kind+".tls.ca", "the PEM certificates to trust, in place of the system's"),
-		cert: config.Path(kind+".tls.cert", "our own PEM certificate, for a server that asks for one"),
+		cert: config.Path(kind+".tls.cert", "our own PEM certificate, to listen with or for a server that asks for one"),
 		key:  config.Path(kind+".tls.key", "its PEM private key, unless the certificate's file holds it"),
 	}
 }
@@ -53,6 +53,19 @@ func (t TLS) Read(cfg config.Scope) *tls.Config {
 			t.cert.Fail(cfg, "want a PEM certificate that fits its key: %w", err)
 		}
 		c.Certificates = []tls.Certificate{pair}
+	}
+	return c
+}
+
+// ReadServer is Read for a listener, which needs a certificate. If there are
+// certificates to trust, a client must show one that they vouch for.
+func (t TLS) ReadServer(cfg config.Scope) *tls.Config {
+	c := t.Read(cfg)
+	if c != nil && len(c.Certificates) == 0 {
+		t.cert.Fail(cfg, "want the certificate to listen with")
+	}
+	if c != nil && c.RootCAs != nil {
+		c.ClientCAs, c.ClientAuth = c.RootCAs, tls.RequireAndVerifyClientCert
 	}
 	return c
 }

@@ -44,11 +44,22 @@ type Chunker struct {
 // NewChunker reads text in the given character set, nil for UTF-8, unless a
 // byte-order mark names another. Messages call the stream name.
 func NewChunker(from io.Reader, name string, charset encoding.Encoding) *Chunker {
+	return newChunker(from, name, charset, chunkSize/2)
+}
+
+// newChunkerOf is NewChunker for a text in memory. A short one gets short buffers.
+func newChunkerOf(text []byte, name string, charset encoding.Encoding) *Chunker {
+	c := newChunker(bytes.NewReader(text), name, charset, min(len(text), chunkSize/2))
+	c.buf = make([]byte, 0, min(len(text)+1, chunkSize))
+	return c
+}
+
+func newChunker(from io.Reader, name string, charset encoding.Encoding, readAhead int) *Chunker {
 	var decoder transform.Transformer = transform.Nop
 	if charset != nil {
 		decoder = charset.NewDecoder()
 	}
-	raw := bufio.NewReaderSize(from, chunkSize/2)
+	raw := bufio.NewReaderSize(from, readAhead)
 	return &Chunker{
 		from: transform.NewReader(raw, unicode.BOMOverride(decoder)), raw: raw,
 		name: name, converted: charset != nil, line: 1, atTop: true,

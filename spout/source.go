@@ -39,7 +39,7 @@ type reader[R any] interface {
 type stamper[R any] struct {
 	layout *topology.Layout
 	spout  int
-	rate   int64 // logical records a second
+	rate   int64 // logical records a second; 0 where live input has times of its own
 	eventTime[R]
 }
 
@@ -64,9 +64,8 @@ func (e eventTime[R]) of(r *R) *record.Time {
 	return (*record.Time)(unsafe.Add(unsafe.Pointer(r), e.offset))
 }
 
-func newStamper[R any](setup *Setup) *stamper[R] {
+func newStamper[R any](setup *Setup, rate int) *stamper[R] {
 	layout, _ := topology.LayoutOf[R]() // AddSpout reports a fault
-	rate := setup.Spec.Rate(setup.Topology.Config)
 	return &stamper[R]{layout: layout, spout: setup.Number, rate: int64(rate), eventTime: eventTimeOf[R]()}
 }
 

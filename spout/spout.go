@@ -1,9 +1,10 @@
 // Package spout brings records into a topology.
 //
 // An application calls [From], and settings choose the rest: a class of spout,
-// and its parser or generator. A class only fetches text ([Register]) or makes
-// records ([RegisterRecords]). Parsing, bad lines, stream time and --replay are
-// written here once, for all classes. Package sink is the other end.
+// and its parser or generator. A class only fetches text ([Register]), receives
+// it from outside ([RegisterLive]) or makes records ([RegisterRecords]).
+// Parsing, bad lines, stream time, acknowledgement and --replay are written here
+// once, for all classes. Package sink is the other end.
 package spout
 
 import (
@@ -20,13 +21,13 @@ import (
 
 var (
 	className     = config.Text("spout.class", "", "the class; `FileSpout` if a path is set, and otherwise `GeneratorSpout`")
-	threads       = config.Int("spout.threads", 1, config.Between(1, topology.MaxThreads), "a generator's tasks, or the goroutines that parse a file")
+	threads       = config.Int("spout.threads", 1, config.Between(1, topology.MaxThreads), "the tasks of a generator, Kafka or RabbitMQ spout, or the goroutines that parse a file")
 	parserName    = config.Text("spout.parser", "", "the parser; the application's own if unset")
 	generatorName = config.Text("spout.generator", "", "the generator; the application's own if unset")
 	logicalRate   = config.Int("spout.logical_rate", 1000, config.Between(1, 1e15), "records a second of event time, where the format has no timestamp")
 
 	// Settings are those of every spout.
-	Settings = []config.Declared{className, threads, parserName, generatorName, logicalRate, generator.Seed, generator.Count}
+	Settings = []config.Declared{className, threads, parserName, generatorName, logicalRate, idleTimeout, generator.Seed, generator.Count}
 )
 
 // Spec says how a spout is named, and what it uses unless settings say otherwise.
@@ -88,6 +89,7 @@ func (s Spec) setup(t *topology.Topology) *Setup {
 // class is a registered class of spout. One of its fields is set.
 type class struct {
 	text      func(*Setup) Input
+	live      func(*Setup) Live
 	records   any // a func(*Setup) OpenRecords[R]
 	generated bool
 }
@@ -136,7 +138,7 @@ func From[R any](t *topology.Topology, spec Spec) *topology.Stream[R] {
 	cfg := setup.Config
 	cfg.Accept(Settings...)
 	cfg.AcceptParts(slices.Concat(Classes.Parts(), config.PartsOf[parser.New[R]](&parser.Parsers), config.PartsOf[generator.New[R]](&generator.Generators)))
-	cfg.Ignore("parser.threads")
+	cfg.Ignore("parser.threads", "spout.socket.queue_size", "kafka.zookeeper.path", "kafka.consumer.id")
 	usualParser, _, _ := config.Find[parser.New[R]](&parser.Parsers, spec.Parser)
 	usualGenerator, _, _ := config.Find[generator.New[R]](&generator.Generators, spec.Generator)
 	t.Declare(t.Config, slices.Concat(usualParser.Settings, usualGenerator.Settings)...)
@@ -155,14 +157,19 @@ func From[R any](t *topology.Topology, spec Spec) *topology.Stream[R] {
 	case chosen.text != nil:
 		s = parsed(chosen.text(setup), parsers)
 		s.plugins = part.Name + ", " + parsers.name
+	case chosen.live != nil:
+		s = arriving(setup, chosen.live(setup), parsers)
+		s.plugins = part.Name + ", " + parsers.name
 	default:
 		s = made[R](setup, chosen.records)
 		s.plugins = part.Name
 	}
-	if t.Options.Replay {
-		s = replayed(setup, s)
+	if s.Format = parsers.format(); !s.Live {
+		if t.Options.Replay {
+			s = replayed(setup, s)
+		}
+		s.Open = newStamper[R](setup, spec.Rate(t.Config)).opener(s.open)
 	}
-	s.Format, s.Open = parsers.format(), newStamper[R](setup).opener(s.open)
 	return topology.AddSpout[R](t, &topology.Node{Name: spec.name(), Key: spec.Key, Tasks: s.tasks, Plugins: s.plugins, Spout: s.SpoutPlugin})
 }
 

@@ -48,11 +48,18 @@ func (c *Chunk) lines(yield func(int, string) bool) {
 			text = ""
 		}
 		line = strings.TrimSuffix(line, "\r")
-		if blank := line == "" || line[0] <= ' ' && parser.Trim(line) == ""; !blank && !yield(number, line) {
+		if !isBlank(line) && !yield(number, line) {
 			return
 		}
 	}
 }
+
+func isBlank(line string) bool { return line == "" || line[0] <= ' ' && allBlank(line) }
+
+// allBlank is kept out of line so that isBlank is not.
+//
+//go:noinline
+func allBlank(line string) bool { return parser.Trim(line) == "" }
 
 var notInCharset = &topology.Tally{
 	Name:   "lines with bytes that are not valid text",
@@ -125,6 +132,10 @@ func (r *inline[R]) close() error { return r.lines.Close() }
 func (b *block[R]) parse(chunk Chunk, p parser.Parser[R]) {
 	clear(b.records) // or those beyond the new length would keep old chunks alive
 	b.records, b.problems = b.records[:0], b.problems[:0]
+	b.add(chunk, p)
+}
+
+func (b *block[R]) add(chunk Chunk, p parser.Parser[R]) {
 	if chunk.Refused != nil {
 		b.addProblem(&chunk, chunk.FirstLine, topology.Unreadable, chunk.Refused)
 		return
@@ -132,8 +143,7 @@ func (b *block[R]) parse(chunk Chunk, p parser.Parser[R]) {
 	valid := chunk.isValid(chunk.Text)
 	for number, line := range chunk.lines {
 		if !valid && !chunk.isValid(line) {
-			b.addProblem(&chunk, number, notInCharset, nil)
-			line = string([]rune(line))
+			line = b.mend(&chunk, number, line)
 		}
 		var err error
 		before := len(b.records)
@@ -142,6 +152,12 @@ func (b *block[R]) parse(chunk Chunk, p parser.Parser[R]) {
 		}
 		chunk.AtTop = false
 	}
+}
+
+// mend counts a line that is not valid text, and returns it as valid text.
+func (b *block[R]) mend(chunk *Chunk, number int, line string) string {
+	b.addProblem(chunk, number, notInCharset, nil)
+	return string([]rune(line))
 }
 
 func (c *Chunk) isValid(text string) bool {

@@ -43,7 +43,7 @@ tool() { java -Xmx512m -Dfile.encoding=UTF-8 -cp "$lib/*" "$@"; }
 client() {
 	local -A classes=(
 		[console-consumer]=consumer.ConsoleConsumer [console-producer]=ConsoleProducer
-		[topics]=TopicCommand [consumer-groups]=consumer.group.ConsumerGroupCommand [get-offsets]=GetOffsetShell
+		[topics]=TopicCommand [consumer-groups]=consumer.group.ConsumerGroupCommand [get-offsets]=GetOffsetShell [delete-records]=DeleteRecordsCommand
 		[consumer-perf-test]=ConsumerPerformance [producer-perf-test]=ProducerPerformance
 	)
 	[ -n "${classes[${1:-none}]:-}" ] || die "want one of the tools ${!classes[*]}"
