@@ -104,7 +104,7 @@ func (m *Median) at(b, i *int) counted {
 
 // find returns the value's block, and its place there. Within a block it strides
 // and then steps, because the processor can overlap those cache misses and not
-// a binary search's. That saves a fifth of the time where most values differ.
+// a binary search's. Where most values differ, such misses take most of the time.
 func (m *Median) find(value float64) (b, i int) {
 	for n := len(m.blocks); n > 1; n -= n / 2 {
 		if m.blocks[b+n/2].from <= value {
