@@ -56,11 +56,6 @@ func (j *Job) pack(adapter Adapter, t ticket) (*assignment, error) {
 	work.Options.Replay = work.Options.Replay && !work.Native // Java does the looping
 	inputs := graph.Config.Config().Inputs()
 	delete(inputs, "--config")
-	for key, input := range inputs {
-		if input == "/dev/stdin" || strings.HasPrefix(input, "/dev/fd/") || strings.HasPrefix(input, "/proc/self/") {
-			return nil, fmt.Errorf("%s is %s, which only this process can read; pipe it to --input -", key, input)
-		}
-	}
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -134,6 +135,8 @@ func (h *hub) await(ctx context.Context, accepted, launched <-chan struct{}, lau
 	}
 }
 
+var ownDescriptor = regexp.MustCompile(`^/(dev/(stdin$|stdout$|stderr$|fd/)|proc/self/)`)
+
 func checkLimits(run *engine.Run) error {
 	plan := run.Plan
 	if edges := len(plan.Topology.Edges); edges > maxIndexes {
@@ -142,6 +145,11 @@ func checkLimits(run *engine.Run) error {
 	for _, stage := range plan.Stages {
 		if stage.Tasks > maxIndexes {
 			return fmt.Errorf("%s has %d tasks, want %d at most on this engine", stage.Name(), stage.Tasks, maxIndexes)
+		}
+	}
+	for key, value := range plan.Topology.Config.Config().Used() {
+		if ownDescriptor.MatchString(value) {
+			return fmt.Errorf("%s is %s, which in a worker is another stream than here; use --input - or ConsoleSink", key, value)
 		}
 	}
 	if run.Target.Native && len(plan.Stages) != 2 {

@@ -59,7 +59,7 @@ var usual = map[string]string{
 var fixed = map[string]struct{ value, reason string }{
 	"restart-strategy.type":            {"none", "a task that restarts has lost its state"},
 	"execution.runtime-mode":           {"STREAMING", "all stages must run at once"},
-	"execution.buffer-timeout.enabled": {"true", "markers would wait in a buffer for ever"},
+	"execution.buffer-timeout.enabled": {"true", markersWait},
 }
 
 func newEngine(cfg config.Scope) engine.Engine {
@@ -73,13 +73,20 @@ func newEngine(cfg config.Scope) engine.Engine {
 		}
 		settings[key] = need.value
 	}
+	if strings.HasPrefix(settings[bufferTimeout], "-") {
+		cfg.Fail(fmt.Errorf("%s%s is %q, want a time from 0: %s", prefix, bufferTimeout, settings[bufferTimeout], markersWait))
+	}
 	if _, set := settings[checkpointInterval]; set {
 		cfg.Fail(fmt.Errorf("%s%s is set, but a checkpoint would hold none of the workers' state", prefix, checkpointInterval))
 	}
 	return flink{settings: settings}
 }
 
-const checkpointInterval = "execution.checkpointing.interval"
+const (
+	checkpointInterval = "execution.checkpointing.interval"
+	bufferTimeout      = "execution.buffer-timeout.interval"
+	markersWait        = "markers would wait in a buffer for ever"
+)
 
 func (flink) Fusion() engine.Fusion { return engine.FuseForward }
 
