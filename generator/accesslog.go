@@ -14,7 +14,7 @@ func init() {
 	Register(config.Part{
 		Name:     "AccessLogGenerator",
 		Summary:  "requests to a web site, one in 100 of them stamped up to 90 seconds in the past",
-		Settings: []config.Declared{webClients, webPages, requestRate},
+		Settings: []config.Declared{webClients, webPages, requestRate, Skew},
 	}, newAccessLog)
 }
 
@@ -29,7 +29,7 @@ const (
 )
 
 func newAccessLog(cfg config.Scope) Generator[record.LogEntry] {
-	site, rate := newWebsite(Fixed(cfg), webClients.Get(cfg), webPages.Get(cfg)), int64(requestRate.Get(cfg))
+	site, rate := newWebsite(cfg, webClients.Get(cfg), webPages.Get(cfg)), int64(requestRate.Get(cfg))
 	requests := make([]string, len(site.paths))
 	for i, path := range site.paths {
 		requests[i] = "GET " + path + " HTTP/1.1"

@@ -18,7 +18,7 @@ func init() {
 	Register(config.Part{
 		Name:     "AdEventGenerator",
 		Summary:  "search sessions of 1 to 10 impressions, with a fixed chance of a click for each advertisement",
-		Settings: []config.Declared{adQueries, adCount},
+		Settings: []config.Declared{adQueries, adCount, Skew},
 	}, newAdSessions)
 }
 
@@ -41,7 +41,7 @@ func newAdSessions(cfg config.Scope) Generator[record.AdSession] {
 	for i := range pages {
 		pages[i] = pickAds(fixed, len(ads))
 	}
-	popularity := Zipf(len(pages), 1)
+	popularity := Zipf(len(pages), Skew.Get(cfg))
 	return Generator[record.AdSession]{Start: func(task Task) func(*record.AdSession) bool {
 		r := task.Rand
 		return func(s *record.AdSession) bool {

@@ -17,12 +17,12 @@ func init() {
 	Register(config.Part{
 		Name:     "ClickStreamGenerator",
 		Summary:  "page views, with client and page drawn independently",
-		Settings: []config.Declared{viewers, viewedPages},
+		Settings: []config.Declared{viewers, viewedPages, Skew},
 	}, newClickStream)
 }
 
 func newClickStream(cfg config.Scope) Generator[record.PageView] {
-	site := newWebsite(Fixed(cfg), viewers.Get(cfg), viewedPages.Get(cfg))
+	site := newWebsite(cfg, viewers.Get(cfg), viewedPages.Get(cfg))
 	keys := make([]string, len(site.addresses))
 	for i := range keys {
 		keys[i] = "c" + strconv.Itoa(i+1)

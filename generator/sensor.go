@@ -19,7 +19,7 @@ func init() {
 	Register(config.Part{
 		Name:     "SensorGenerator",
 		Summary:  "rounds of readings about each device's level, with planted spikes; 1,000,000 of them as a rule",
-		Settings: []config.Declared{devices, spikeProb},
+		Settings: []config.Declared{devices, spikeProb, EvenSkew},
 	}, newSensors)
 }
 
@@ -31,10 +31,11 @@ func newSensors(cfg config.Scope) Generator[record.Reading] {
 	for i := range levels {
 		levels[i] = record.Reading{DeviceID: strconv.Itoa(i + 1), Value: 18 + 8*fixed.Float64()}
 	}
+	keys := NewKeys(cfg, len(levels))
 	return Generator[record.Reading]{UsualCount: 1_000_000, Start: func(task Task) func(*record.Reading) bool {
 		device, now := 0, record.Time(time.Date(2004, 2, 28, 0, 0, 0, 0, time.UTC).UnixMilli())
 		return func(r *record.Reading) bool {
-			level := &levels[device]
+			level := &levels[keys.Turn(task.Rand, device)]
 			value := level.Value * (1 + deviation(task.Rand, spikes))
 			*r = record.Reading{DeviceID: level.DeviceID, Timestamp: now, Value: math.Round(value*1e4) / 1e4}
 			if device++; device == len(levels) {

@@ -6,22 +6,19 @@ import (
 	"github.com/millrace-bench/millrace/topology"
 )
 
-var (
-	vocabulary = config.Int("generator.vocabulary", 10000, config.Between(1, MaxKeys), "distinct words")
-	skew       = config.Float("generator.skew", 1, config.From(0), "the Zipf exponent; 0 makes all words equally likely")
-)
+var vocabulary = config.Int("generator.vocabulary", 10000, config.Between(1, MaxKeys), "distinct words")
 
 func init() {
 	Register(config.Part{
 		Name:     "RandomSentenceGenerator",
 		Summary:  "lines of 5 to 15 made-up words, drawn by a Zipf law",
-		Settings: []config.Declared{vocabulary, skew},
+		Settings: []config.Declared{vocabulary, Skew},
 	}, newSentences)
 }
 
 func newSentences(cfg config.Scope) Generator[record.Text] {
 	words := Words(Fixed(cfg), vocabulary.Get(cfg), 2, 10)
-	rank := Zipf(len(words), skew.Get(cfg))
+	rank := Zipf(len(words), Skew.Get(cfg))
 	return Generator[record.Text]{Start: func(task Task) func(*record.Text) bool {
 		var arena topology.Arena
 		var line []byte

@@ -20,7 +20,7 @@ func init() {
 	Register(config.Part{
 		Name:     "TweetGenerator",
 		Summary:  "tweets of 5 to 25 words, a few of them emotional, with hashtags whose ranking keeps changing",
-		Settings: []config.Declared{tweetRate, topics},
+		Settings: []config.Declared{tweetRate, topics, Skew},
 	}, newTweets)
 }
 
@@ -48,7 +48,7 @@ const trendLasts = 20_000 // ms
 
 func newTweets(cfg config.Scope) Generator[record.Tweet] {
 	names := Words(Fixed(cfg), topics.Get(cfg), 4, 12)
-	popularity, rate, seed := Zipf(len(names), 1), int64(tweetRate.Get(cfg)), Seed.Get(cfg)
+	popularity, rate, seed := Zipf(len(names), Skew.Get(cfg)), int64(tweetRate.Get(cfg)), Seed.Get(cfg)
 	start := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli()
 	return Generator[record.Tweet]{Start: func(task Task) func(*record.Tweet) bool {
 		var (

@@ -20,8 +20,9 @@ type website struct {
 	client, page     Weighted
 }
 
-func newWebsite(r *rand.Rand, clients, pages int) website {
-	site := website{addresses: make([]string, clients), paths: Words(r, pages, 4, 12), client: Zipf(clients, 1), page: Zipf(pages, 1)}
+func newWebsite(cfg config.Scope, clients, pages int) website {
+	r, skew := Fixed(cfg), Skew.Get(cfg)
+	site := website{addresses: make([]string, clients), paths: Words(r, pages, 4, 12), client: Zipf(clients, skew), page: Zipf(pages, skew)}
 	for i := range site.addresses {
 		site.addresses[i] = clientAddress(r, i)
 	}

@@ -21,7 +21,7 @@ func init() {
 	generator.Register(config.Part{
 		Name:     "TransactionGenerator",
 		Summary:  "transactions that follow the model in use, with planted frauds of five unlikely states",
-		Settings: []config.Declared{customers, fraudProb},
+		Settings: []config.Declared{customers, fraudProb, generator.EvenSkew},
 	}, newGenerator)
 }
 
@@ -38,6 +38,7 @@ func newGenerator(cfg config.Scope) generator.Generator[record.Transaction] {
 	for _, row := range m.chances {
 		usual, unlikely = append(usual, generator.NewWeighted(row...)), append(unlikely, leastLikelyThird(row))
 	}
+	keys := generator.NewKeys(cfg, len(ids))
 	return generator.Generator[record.Transaction]{Start: func(task generator.Task) func(*record.Transaction) bool {
 		var arena topology.Arena
 		var data []byte
@@ -47,7 +48,7 @@ func newGenerator(cfg config.Scope) generator.Generator[record.Transaction] {
 		}, len(ids))
 		number := int64(task.Index + 1)
 		return func(t *record.Transaction) bool {
-			who := task.Rand.IntN(len(ids))
+			who := keys.Draw(task.Rand)
 			h := &histories[who]
 			if h.fraudLeft == 0 && task.Rand.Float64() < frauds {
 				h.fraudLeft = fraudLasts

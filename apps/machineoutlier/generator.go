@@ -18,7 +18,7 @@ func init() {
 	generator.Register(config.Part{
 		Name:     "MachineMetadataGenerator",
 		Summary:  "a reading of each machine a second, with planted faults of 30 seconds",
-		Settings: []config.Declared{machines, outlierProb},
+		Settings: []config.Declared{machines, outlierProb, generator.EvenSkew},
 	}, newGenerator)
 }
 
@@ -46,18 +46,20 @@ func newGenerator(cfg config.Scope) generator.Generator[record.MachineUsage] {
 		n := i + 1
 		ids[i] = fmt.Sprintf("%d.%d.%d.%d", 10+n>>24, n>>16&255, n>>8&255, n&255)
 	}
+	keys := generator.NewKeys(cfg, len(ids))
 	return generator.Generator[record.MachineUsage]{Start: func(task generator.Task) func(*record.MachineUsage) bool {
 		faultLeft := make([]uint8, len(ids))
 		machine, now := 0, record.Time(0)
 		return func(u *record.MachineUsage) bool {
-			left, state := &faultLeft[machine], &healthy
+			who := keys.Turn(task.Rand, machine)
+			left, state := &faultLeft[who], &healthy
 			if *left == 0 && task.Rand.Float64() < faults {
 				*left = faultLasts
 			}
 			if *left > 0 {
 				*left, state = *left-1, &faulty
 			}
-			*u = record.MachineUsage{ID: ids[machine], Timestamp: now, CPU: state.cpu.draw(task.Rand), Memory: state.memory.draw(task.Rand)}
+			*u = record.MachineUsage{ID: ids[who], Timestamp: now, CPU: state.cpu.draw(task.Rand), Memory: state.memory.draw(task.Rand)}
 			if machine++; machine == len(ids) {
 				machine, now = 0, now+1000
 			}

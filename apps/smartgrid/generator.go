@@ -30,7 +30,7 @@ func init() {
 		Name:    "SmartPlugGenerator",
 		Summary: "rounds of each plug's load and work, as it turns on and off; 2,000,000 readings as a rule",
 		Settings: []config.Declared{
-			interval, houseCount, fewestHouseholds, mostHouseholds, fewestPlugs, mostPlugs, peaks, oscillation, onProbability, spellLengths,
+			interval, houseCount, fewestHouseholds, mostHouseholds, fewestPlugs, mostPlugs, peaks, oscillation, onProbability, spellLengths, generator.EvenSkew,
 		},
 	}, newGenerator)
 }
@@ -56,6 +56,7 @@ type habits struct {
 func newGenerator(cfg config.Scope) generator.Generator[record.PlugReading] {
 	town, step := drawTown(cfg), int64(interval.Get(cfg))
 	h := habits{onChance: onProbability.Get(cfg), lengths: spellLengths.Get(cfg), oscillation: oscillation.Get(cfg)}
+	keys := generator.NewKeys(cfg, len(town))
 	return generator.Generator[record.PlugReading]{UsualCount: 2_000_000, Start: func(task generator.Task) func(*record.PlugReading) bool {
 		appliances := make([]appliance, len(town))
 		for i, a := range town {
@@ -63,8 +64,11 @@ func newGenerator(cfg config.Scope) generator.Generator[record.PlugReading] {
 			appliances[i] = a
 		}
 		turn, now := 0, int64(firstRound) // each appliance has two turns a round
+		var a *appliance
 		return func(r *record.PlugReading) bool {
-			a := &appliances[turn/2]
+			if turn%2 == 0 {
+				a = &appliances[keys.Turn(task.Rand, turn/2)]
+			}
 			*r = record.PlugReading{Timestamp: record.Time(now * second), Plug: a.plug}
 			if turn%2 == 0 {
 				r.Property, r.Value = record.PlugLoad, h.drawLoad(a, now, task.Rand)

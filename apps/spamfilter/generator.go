@@ -2,6 +2,7 @@ package spamfilter
 
 import (
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -18,7 +19,7 @@ func init() {
 	part := config.Part{
 		Name:     "EmailGenerator",
 		Summary:  "mails of 50 to 250 words, a tenth of which lean to spam or to ham; 100,000 of them as a rule",
-		Settings: []config.Declared{spamProb},
+		Settings: []config.Declared{spamProb, generator.Skew},
 	}
 	generator.Register(part, mailsAs(func(m record.LabelledMail) record.LabelledMail { return m }))
 	generator.Register(part, mailsAs(func(m record.LabelledMail) record.Mail { return m.Mail }))
@@ -26,7 +27,7 @@ func init() {
 
 func mailsAs[R any](convert func(record.LabelledMail) R) generator.New[R] {
 	return func(cfg config.Scope) generator.Generator[R] {
-		v, spamShare := newVocabulary(generator.Fixed(cfg)), spamProb.Get(cfg)
+		v, spamShare := newVocabulary(generator.Fixed(cfg), generator.Skew.Get(cfg)), spamProb.Get(cfg)
 		return generator.Generator[R]{UsualCount: 100_000, Start: func(task generator.Task) func(*R) bool {
 			var arena topology.Arena
 			var text []byte
@@ -56,7 +57,7 @@ const (
 	sharedWords = 5000  // the rest are made up, and follow a Zipf law
 )
 
-func newVocabulary(r *rand.Rand) *vocabulary {
+func newVocabulary(r *rand.Rand, skew float64) *vocabulary {
 	known := builtInMap()
 	var spammy, hammy []string
 	for _, word := range slices.Sorted(maps.Keys(known.words)) {
@@ -69,7 +70,7 @@ func newVocabulary(r *rand.Rand) *vocabulary {
 	shared := slices.DeleteFunc(generator.Words(r, sharedWords+len(known.words), 3, 9), func(word string) bool { return known.words[word].any() })
 	zipf, sum := make([]float64, sharedWords), 0.0
 	for k := range zipf {
-		zipf[k] = 1 / float64(k+1)
+		zipf[k] = math.Pow(float64(k+1), -skew)
 		sum += zipf[k]
 	}
 	evenly := func(words []string, share float64) []float64 {

@@ -20,7 +20,7 @@ func init() {
 	generator.Register(config.Part{
 		Name:     "TaxiTraceGenerator",
 		Summary:  "rounds of noisy fixes of vehicles that drive along the roads in use, with jams; 1,000,000 of them as a rule",
-		Settings: []config.Declared{vehicles},
+		Settings: []config.Declared{vehicles, generator.EvenSkew},
 	}, newTraces)
 }
 
@@ -38,9 +38,10 @@ func newTraces(cfg config.Scope) generator.Generator[record.Fix] {
 			fleet = append(fleet, taxi{id: strconv.Itoa(i + 1)})
 			fleet[len(fleet)-1].enter(c.roads, task.Rand)
 		}
+		keys := generator.NewKeys(cfg, len(fleet))
 		turn, now := 0, time.Date(2009, 1, 6, 0, 0, 0, 0, time.UTC).UnixMilli()
 		return func(f *record.Fix) bool {
-			t := &fleet[turn]
+			t := &fleet[keys.Turn(task.Rand, turn)]
 			t.drive(c.speed(t.road, now)*roundLasts/3600, c.roads, task.Rand)
 			at := t.position(task.Rand)
 			*f = record.Fix{VehicleID: t.id, Timestamp: record.Time(now), Speed: reported(c.speed(t.road, now), task.Rand), Lat: at.Lat(), Lon: at.Lon()}

@@ -20,7 +20,7 @@ func init() {
 	generator.Register(config.Part{
 		Name:     "CDRGenerator",
 		Summary:  "calls of people, mostly to their neighbours, and of telemarketers, to anyone",
-		Settings: []config.Declared{population, errorProb},
+		Settings: []config.Declared{population, errorProb, generator.EvenSkew},
 	}, newCalls)
 }
 
@@ -30,10 +30,11 @@ func newCalls(cfg config.Scope) generator.Generator[record.Call] {
 	n, failures := population.Get(cfg), errorProb.Get(cfg)
 	numbers, marketers := newNumbers(generator.Fixed(cfg), n), (n+499)/500
 	start := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli()
+	callers := generator.NewKeys(cfg, n-marketers)
 	return generator.Generator[record.Call]{Start: func(task generator.Task) func(*record.Call) bool {
 		i := int64(task.Index)
 		return func(c *record.Call) bool {
-			caller, callee, seconds := drawCall(task.Rand, n-marketers, marketers)
+			caller, callee, seconds := drawCall(task.Rand, callers, n-marketers, marketers)
 			*c = record.Call{
 				Caller: numbers[caller], Callee: numbers[callee], Timestamp: record.Time(start + i*msBetweenCalls/int64(n)),
 				Duration: int32(seconds), Established: task.Rand.Float64() >= failures,
@@ -56,7 +57,7 @@ func newNumbers(r *rand.Rand, n int) []string {
 }
 
 // drawCall numbers the people from 0, in a ring, and the telemarketers after them.
-func drawCall(r *rand.Rand, people, marketers int) (caller, callee, seconds int) {
+func drawCall(r *rand.Rand, callers generator.Keys, people, marketers int) (caller, callee, seconds int) {
 	if r.IntN(20) == 0 {
 		return people + r.IntN(marketers), r.IntN(people), r.IntN(21)
 	}
@@ -66,6 +67,6 @@ func drawCall(r *rand.Rand, people, marketers int) (caller, callee, seconds int)
 	} else {
 		ahead = people + [...]int{-5, -4, -3, -2, -1, 1, 2, 3, 4, 5}[r.IntN(10)]
 	}
-	caller = r.IntN(people)
+	caller = callers.Draw(r)
 	return caller, (caller + ahead) % people, r.IntN(301)
 }
