@@ -24,7 +24,7 @@ var (
 	paceFrom       = config.Int("spout.pace_from", 0, config.Between(0, maxSeconds), "seconds of stream time that run unpaced and unmeasured before the pace applies")
 
 	// Settings are those of a run as a whole.
-	Settings = []config.Declared{runtimeSeconds, rate, pace, paceFrom}
+	Settings = []config.Declared{runtimeSeconds, rate, curve, period, peak, pace, paceFrom}
 
 	// withoutEffect are keys that the settings files of storm-applications and
 	// DSPBench hold, or that belong to an engine which may not be in use.
@@ -112,6 +112,7 @@ func (t *Trial) readLoad(cfg config.Scope) {
 		t.Rate = max(rate.Get(cfg), 0)
 	}
 	t.load = engine.Load{Records: t.Records, Rate: t.Rate, Pace: pace.Get(cfg), PaceFrom: 1000 * int64(paceFrom.Get(cfg))}
+	t.readShape(cfg)
 	if t.load.Pace > 0 && t.load.Rate > 0 {
 		pace.Fail(cfg, "and there is a rate too, want one or the other")
 	}

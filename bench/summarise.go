@@ -89,7 +89,7 @@ func (t *Trial) addCaveats(r *Result, w *window) {
 	if !w.warmedUp && (*t.Warmup > 0 || t.load.PaceFrom > 0) {
 		note("the run ended before its warm-up did, so the figures include the warm-up")
 	}
-	if r.Rate > 0 && r.Seconds >= 1 && r.Throughput < 0.95*r.Rate {
+	if r.Rate > 0 && r.Seconds >= 1 && r.Throughput < 0.95*t.offered(r.WarmupSeconds, r.Seconds) {
 		note("the offered rate was not held, so latency shows a backlog that grows with the run")
 	}
 	if !t.load.Paced() && !r.AtSaturation {

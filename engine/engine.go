@@ -39,6 +39,7 @@ func Register(part config.Part, build New) { Engines.Add(part, build) }
 type Load struct {
 	Records  int64   // over all spouts; 0 for all there are
 	Rate     float64 // records a second over all spouts; 0 for unpaced
+	Shape    Shape   // of the rate
 	Pace     float64 // stream time over real time; 0 for unpaced
 	PaceFrom int64   // ms of stream time that run unpaced before Pace applies
 }

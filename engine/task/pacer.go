@@ -10,7 +10,8 @@ import (
 
 // pacer says when a source task's records are due. It reads no clock.
 //
-// Under a rate, record i is due i / rate after the start. Under a pace, a
+// Under a rate, record i is due i / rate after the start, or when its shape
+// has offered as many. Under a pace, a
 // record is due (its stream time − the first paced time) / pace after it. Times
 // are rounded down to about a microsecond, which can only add to latency and
 // lets sinks record neighbours together.
@@ -20,6 +21,29 @@ type pacer struct {
 	perMilli  float64 // ns, under a pace
 	start     int64   // 0 during the lead-in
 	from      int64   // the first paced stream time; Never until the first record
+	slice     slice   // under a shape
+}
+
+// slice is a short stretch of a shape, within which the rate counts as
+// constant. So a record costs a multiplication, whatever the curve.
+type slice struct {
+	number     float64 // from 1
+	from, to   float64 // the ns at a constant rate that its ends stand for
+	start, per float64 // its own start in ns, and its ns for each of those
+}
+
+const slicesInPeriod = 1000
+
+// shaped turns ns at a constant rate into ns under the shape. They must not fall from call to call.
+func (p *pacer) shaped(even float64) float64 {
+	s, shape := &p.slice, &p.load.Shape
+	for even >= s.to {
+		length := shape.Period * float64(time.Second) / slicesInPeriod
+		s.start, s.number = s.number*length, s.number+1
+		s.from, s.to = s.to, max(s.to, shape.Even(s.number*shape.Period/slicesInPeriod)*float64(time.Second))
+		s.per = length / (s.to - s.from)
+	}
+	return s.start + (even-s.from)*s.per
 }
 
 const dueGrain = 1<<10 - 1
@@ -53,6 +77,9 @@ func (p *pacer) due(index int64, stamp *topology.Stamp) int64 {
 	}
 	const farOff = 1 << 61
 	after := float64(index)*p.perRecord + float64(stamp.Time-p.from)*p.perMilli
+	if p.load.Shape.Varies() {
+		after = p.shaped(after)
+	}
 	return (p.start + int64(min(after, farOff))) &^ dueGrain
 }
 
