@@ -63,6 +63,9 @@ type Trial struct {
 	Warnings []string
 	// Executor is the engine that Job.Engine names.
 	Executor engine.Engine
+	// Answer is the reference's, once Run has verified. One that is set before
+	// spares that work; it must come from the same application and settings.
+	Answer *Answer
 
 	load engine.Load
 	hook *metrics.Hook
@@ -103,6 +106,9 @@ func Prepare(job Job) (*Trial, error) {
 	}
 	return t, nil
 }
+
+// Paced reports whether the trial's records are due at set times.
+func (t *Trial) Paced() bool { return t.load.Paced() }
 
 func (t *Trial) readLoad(cfg config.Scope) {
 	if t.Runtime == 0 {

@@ -45,6 +45,9 @@ const (
 	limitingWaitShare = 0.75
 )
 
+// GoLimitedNote starts the note of a run that was over one of them.
+const GoLimitedNote = "the limit was the Go side"
+
 func (t *Trial) addCluster(r *Result, c *engine.Cluster) {
 	if r.Cluster = c; c == nil {
 		return
@@ -65,7 +68,7 @@ func (t *Trial) addCluster(r *Result, c *engine.Cluster) {
 	default:
 		return
 	}
-	note := fmt.Sprintf("the limit was the Go side, not %s: %s", t.Engine, cause)
+	note := fmt.Sprintf("%s, not %s: %s", GoLimitedNote, t.Engine, cause)
 	if c.GoLimited = true; !t.Options.Replay {
 		note += "; --replay takes reading and parsing out of the measurement"
 	}

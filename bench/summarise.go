@@ -22,7 +22,7 @@ func (t *Trial) summarise(w *window) *Result {
 		Rate:          t.load.Rate, AtSaturation: !t.load.Paced(),
 		CPUSeconds: (w.ended.cpu - w.began.cpu).Seconds(), PeakRSSBytes: metrics.PeakRSS(),
 		Sinks: map[string]Sink{}, Notes: slices.Clone(t.Plan.Topology.Notes),
-		Plan: Plan{Fusion: string(t.Plan.Fusion)}, Settings: t.Config.Used(), Machine: thisMachine(), Version: Version(),
+		Plan: Plan{Fusion: string(t.Plan.Fusion)}, Settings: t.Config.Used(), Machine: ThisMachine(), Version: Version(),
 	}
 	for _, stage := range t.Plan.Stages {
 		r.Plan.Stages = append(r.Plan.Stages, Stage{Name: stage.Name(), Tasks: stage.Tasks})

@@ -16,6 +16,12 @@ import (
 // ErrWrong says that a run's answer differs from the reference interpreter's.
 var ErrWrong = errors.New("the answer is wrong")
 
+// Answer is what the reference interpreter makes of some records.
+type Answer struct {
+	Records map[int]map[int]int64 // how many, by spout and source
+	reference.Outcome
+}
+
 // verify runs the records that the sources gave through the reference interpreter.
 func (t *Trial) verify(ctx context.Context, run *engine.Run, s Session, r *Result) error {
 	graph := t.Plan.Topology
@@ -23,17 +29,20 @@ func (t *Trial) verify(ctx context.Context, run *engine.Run, s Session, r *Resul
 	for _, spout := range graph.With(topology.SpoutRole) {
 		records[spout.ID] = run.Metrics.Total(spout.ID).Read
 	}
-	began, watched := time.Now(), time.Now()
-	want, err := reference.Run(ctx, graph, records, func(done int64) {
-		if time.Since(watched) >= watchEvery {
-			watched = time.Now()
-			s.Watch(Status{Phase: Verifying, Elapsed: time.Since(began), Records: done, Of: r.Records})
+	if t.Answer == nil || !maps.EqualFunc(t.Answer.Records, records, maps.Equal) {
+		began, watched := time.Now(), time.Now()
+		want, err := reference.Run(ctx, graph, records, func(done int64) {
+			if time.Since(watched) >= watchEvery {
+				watched = time.Now()
+				s.Watch(Status{Phase: Verifying, Elapsed: time.Since(began), Records: done, Of: r.Records})
+			}
+		})
+		if err != nil {
+			return fmt.Errorf("the run could not be verified: %w", err)
 		}
-	})
-	if err != nil {
-		return fmt.Errorf("the run could not be verified: %w", err)
+		t.Answer = &Answer{Records: records, Outcome: want}
 	}
-	r.Mismatches = mismatches(run, want)
+	r.Mismatches = mismatches(run, t.Answer.Outcome)
 	if r.Verified = new(len(r.Mismatches) == 0); !*r.Verified {
 		r.withdrawFigures()
 		return ErrWrong

@@ -43,6 +43,7 @@ func failed(err error) error {
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := runCommand(args)
 	root.AddCommand(listCommand(), describeCommand(), generateCommand())
+	root.AddCommand(compareCommand(), sustainCommand(), measureCommand())
 	root.AddCommand(statusCommand(), killCommand(), classPathCommand(), workerCommand())
 	root.Version, root.SilenceErrors, root.SilenceUsage = bench.Version(), true, true
 	root.SetArgs(append([]string{}, args...))

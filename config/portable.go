@@ -64,7 +64,7 @@ func (c *Config) PassThrough(prefix string) map[string]string {
 			continue
 		}
 		if values[given.key], c.used[given.key] = text, text; looksSecret.MatchString(key) {
-			c.used[given.key] = masked
+			c.used[given.key] = Masked
 		}
 	}
 	return values

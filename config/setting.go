@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-const masked = "********"
+// Masked stands for a secret in messages and results.
+const Masked = "********"
 
 // Declaration describes a setting to people: in help, in lists and in the manual.
 type Declaration struct {
@@ -202,7 +203,7 @@ func (s Setting[T]) find(scope Scope) (text string, from origin, ok bool) {
 
 func (s Setting[T]) shown(text string) string {
 	if s.secret {
-		return masked
+		return Masked
 	}
 	return text
 }

@@ -45,6 +45,9 @@ type Cluster struct {
 	// ClockErrorMs bounds what the difference between two hosts' clocks adds to a latency.
 	ClockErrorMs float64 `json:"clock_error_ms,omitempty"`
 
+	// WarmCPUSeconds is the CPU time of both kinds of process after the warm-up.
+	WarmCPUSeconds float64 `json:"warm_cpu_seconds,omitempty"`
+
 	// After the warm-up: the workers' share of the CPU time of both kinds of process,
 	// and the largest share of its time that a task of the engine waited for its worker.
 	WorkerCPUShare  float64 `json:"worker_cpu_share,omitempty"`

@@ -44,7 +44,7 @@ func headlines(r *bench.Result) (rows [][]string) {
 		}
 		rows = append(rows, []string{"latency", text})
 	}
-	rows = append(rows, results(r)...)
+	rows = append(rows, sinkRows(r)...)
 	if r.ConsumerLag != nil {
 		rows = append(rows, []string{"consumer lag", counted(*r.ConsumerLag, "message") + " at the end"})
 	}
@@ -86,7 +86,7 @@ func latency(l *metrics.Latency) string {
 	return fmt.Sprintf("p50 %s ms, p99 %s ms, p99.9 %s ms, max %s ms", figure(l.P50), figure(l.P99), figure(l.P999), figure(l.Max))
 }
 
-func results(r *bench.Result) (rows [][]string) {
+func sinkRows(r *bench.Result) (rows [][]string) {
 	label := "results"
 	for _, name := range slices.Sorted(maps.Keys(r.Sinks)) {
 		sink := r.Sinks[name]

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/millrace-bench/millrace/bench"
 )
 
 // Status says whether a cell's figures may be quoted.
@@ -97,6 +100,11 @@ func (c *Cell) derive() {
 	}
 	c.Throughput, c.P50, c.P99 = NewFigure(rates...), NewFigure(p50...), NewFigure(p99...)
 	c.PerCPUSecond, c.PeakRSSBytes = NewFigure(perCPU...), NewFigure(peak...)
+	for _, note := range c.Typical().Result.Notes {
+		if !strings.HasPrefix(note, bench.GoLimitedNote) {
+			c.note("%s", note)
+		}
+	}
 	if c.Unsteady > 0 {
 		c.note("throughput had not steadied in %d of %d runs", c.Unsteady, len(c.Runs))
 	}
@@ -138,6 +146,18 @@ func (c *Cell) addCaveats(run *Run) {
 	}
 	if run.Search != nil && run.Search.Limit == GeneratorLimit {
 		c.note("the limit was the generator, not the engine")
+	}
+	cluster := run.Result.Cluster
+	if cluster == nil {
+		return
+	}
+	if c.EngineVersion = cluster.Version; cluster.JVMs.Count < 2 {
+		c.InOneJVM = true
+		c.note("its records did not cross between two JVMs")
+	}
+	if cluster.GoLimited {
+		c.GoLimited = true
+		c.note("%s, not the engine", bench.GoLimitedNote)
 	}
 }
 

@@ -12,6 +12,7 @@
 package results
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,6 +35,10 @@ type Experiment struct {
 	Cells   []Key         `json:"cells"` // in the order to show them
 	Machine bench.Machine `json:"machine"`
 	Version string        `json:"version"`
+
+	// Digests of the executable and of all cells' settings, by which an experiment is known again.
+	Build          string `json:"build,omitempty"`
+	SettingsDigest string `json:"settings_digest,omitempty"`
 }
 
 // Measure is what an experiment's main figure is.
@@ -53,8 +58,9 @@ type Method struct {
 	MinWarmupSeconds float64           `json:"min_warmup_seconds"`
 	MaxWarmupSeconds float64           `json:"max_warmup_seconds"`
 	WindowSeconds    float64           `json:"window_seconds"`
-	SLOMs            float64           `json:"slo_ms,omitempty"` // the bound on p99, under Sustain
-	Range            int64             `json:"range,omitempty"`  // 0 if each application has its own
+	SLOMs            float64           `json:"slo_ms,omitempty"`    // the bound on p99, under Sustain
+	Range            int64             `json:"range,omitempty"`     // 0 if each application has its own
+	NoReplay         bool              `json:"no_replay,omitempty"` // the input was generated or read while timed
 	Cores            int               `json:"cores"`
 	HeapMiB          int               `json:"heap_mib"`
 	Tuning           string            `json:"tuning"`             // "default", or the name of a tuning
@@ -84,16 +90,18 @@ type Key struct {
 	Varied      map[string]string `json:"varied,omitempty"`      // the settings that differ between cells
 }
 
-// Variant lists what differs between the cells of one application and engine. It may be empty.
-func (k Key) Variant() string {
-	var parts []string
+// Variant is the Differences in one line. It may be empty.
+func (k Key) Variant() string { return strings.Join(k.Differences(), " ") }
+
+// Differences lists what differs between the cells of one application and engine, as KEY=VALUE.
+func (k Key) Differences() (parts []string) {
 	if k.Parallelism > 0 {
 		parts = append(parts, fmt.Sprint("parallelism=", k.Parallelism))
 	}
 	for _, name := range slices.Sorted(maps.Keys(k.Varied)) {
 		parts = append(parts, name+"="+k.Varied[name])
 	}
-	return strings.Join(parts, " ")
+	return parts
 }
 
 // String names the cell for people. No two cells have the same name.
@@ -124,6 +132,14 @@ type Run struct {
 	Graph  *Graph        `json:"graph,omitempty"`
 
 	Search *Search `json:"search,omitempty"`
+}
+
+// Err returns the run's Error, or nil.
+func (r *Run) Err() error {
+	if r.Error == "" {
+		return nil
+	}
+	return errors.New(r.Error)
 }
 
 // Window is the timed part of a run.

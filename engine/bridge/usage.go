@@ -55,6 +55,7 @@ func (h *hub) cluster() *engine.Cluster {
 		jvmsWarm += jvm.last.JVMCPU - jvm.warm.JVMCPU
 	}
 	if jvmsWarm > 0 {
+		c.WarmCPUSeconds = (workersWarm + jvmsWarm).Seconds()
 		c.WorkerCPUShare = float64(workersWarm) / float64(workersWarm+jvmsWarm)
 	}
 	return c

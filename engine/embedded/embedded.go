@@ -24,6 +24,8 @@ func init() {
 type Engine struct {
 	// Intercept, if set, wraps the transport between tasks, to watch or disturb it.
 	Intercept func(task.Transport) task.Transport
+	// Sleep, if set, does a source's waiting, which otherwise ends in the kernel, where no simulated clock reaches.
+	Sleep func(time.Duration)
 }
 
 // lead is how many records a source task may run ahead of the lowest.
@@ -51,6 +53,9 @@ func (e Engine) Execute(ctx context.Context, run *engine.Run) (err error) {
 	for _, stage := range run.Plan.Stages {
 		for index := range stage.Tasks {
 			w := &worker{queues: queues, sleeper: task.NewSleeper()}
+			if w.sleep = e.Sleep; w.sleep == nil {
+				w.sleep = w.sleeper.Sleep
+			}
 			setup := task.Setup{Run: run, Board: run.Progress, Stage: stage, Index: index, Transport: transport, Wake: w.sleeper.Wake, Lead: lead}
 			if w.Task, err = task.Open(ctx, setup); err != nil {
 				return err
@@ -70,6 +75,7 @@ type worker struct {
 	*task.Task
 	queues  *queues
 	sleeper *task.Sleeper
+	sleep   func(time.Duration)
 }
 
 func (w *worker) work(ctx context.Context) (err error) {
@@ -106,6 +112,6 @@ func (w *worker) pump(context.Context) error {
 	}
 	until := time.Now().Add(wait)
 	err = w.Idle()
-	w.sleeper.Sleep(time.Until(until))
+	w.sleep(time.Until(until))
 	return err
 }
