@@ -124,7 +124,7 @@ func (u *uplink) send(all bool) error {
 	u.note(func(news *report) { r, *news = *news, report{} })
 	now := time.Now()
 	switch {
-	case all || now.Sub(u.sampled) >= histogramsEvery:
+	case all || r.Done || now.Sub(u.sampled) >= histogramsEvery: // whichever report says Done is the last that counts
 		r.Counts, r.Usage, u.counted, u.sampled = u.takeCounts(true), u.usage(), now, now
 	case now.Sub(u.counted) >= countsEvery:
 		r.Counts, u.counted = u.takeCounts(false), now
