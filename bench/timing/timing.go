@@ -8,8 +8,8 @@ package timing
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/millrace-bench/millrace/bench"
@@ -31,8 +31,9 @@ type Schedule struct {
 const (
 	lookEvery = 5 * time.Millisecond
 	// Throughput is steady if the last three thirds of the shortest warm-up
-	// are within this share of the fastest of them.
-	steadyWithin = 0.1
+	// are within the one share of the fastest of them, and do not keep rising
+	// or falling by the other, as they do while a JIT compiler is at work.
+	steadyWithin, driftOver = 0.1, 0.02
 	// A paced run is steady once its backlog is below this many seconds of input.
 	caughtUp = 0.1
 	// samplesInWindow is how fine the timeline is.
@@ -153,19 +154,21 @@ func (s *stopwatch) warmUp(now reading) {
 	}
 }
 
-// level returns the fastest of the last three stretches, and whether the others are near it.
+// level returns the fastest of the last three stretches, and whether they show a steady throughput.
 func (s *stopwatch) level() (fastest float64, level bool) {
-	end, slowest := s.warmup[len(s.warmup)-1], math.Inf(1)
-	last := end.seconds
-	for third := 1.0; third <= 3; third++ {
-		i, _ := slices.BinarySearchFunc(s.warmup, last-third*s.MinWarmup/3, func(r reading, t float64) int { return int(math.Copysign(1, r.seconds-t)) })
-		start := s.warmup[max(i-1, 0)]
+	var rates [3]float64 // the latest first
+	end := s.warmup[len(s.warmup)-1]
+	for i := range rates {
+		after := sort.Search(len(s.warmup), func(j int) bool { return s.warmup[j].seconds > end.seconds-s.MinWarmup/3 })
+		start := s.warmup[max(after-1, 0)]
 		if start == end {
 			return 0, false
 		}
-		fastest, slowest, end = max(fastest, end.rateSince(start)), min(slowest, end.rateSince(start)), start
+		rates[i], end = end.rateSince(start), start
 	}
-	return fastest, slowest > (1-steadyWithin)*fastest
+	drifts := func(high, middle, low float64) bool { return high > middle*(1+driftOver) && middle > low*(1+driftOver) }
+	fastest = slices.Max(rates[:])
+	return fastest, slices.Min(rates[:]) > (1-steadyWithin)*fastest && !drifts(rates[0], rates[1], rates[2]) && !drifts(rates[2], rates[1], rates[0])
 }
 
 func (s *stopwatch) backlog(now reading) int64 {
