@@ -87,7 +87,7 @@ type decay struct {
 }
 
 // probesFor has a key's cells, by the filter's cells for each element, from 1.
-var probesFor = [...]int{1, 1, 2, 3, 3, 4, 5, 5, 6, 7, len(cells{})}
+var probesFor = [...]int{1, 1, 2, 3, 3, 4, 5, 5, 6, 7, 8}
 
 func newDecay(elements, perElement, perWord, groups int, beta float64, unit int) *decay {
 	words := (elements*perElement + groups*perWord - 1) / (groups * perWord)
@@ -98,37 +98,39 @@ func newDecay(elements, perElement, perWord, groups int, beta float64, unit int)
 }
 
 // decayingFilter estimates each key's rate: a Bloom filter of numbers that
-// decay when they are next looked at. It is a row of words, each of which is
-// the second of its last decay and then its cells.
-type decayingFilter []float64
+// decay when they are next looked at, a word of them at a time.
+type decayingFilter struct {
+	cells []float64
+	times []int64 // the second of each word's last decay
+}
 
-// cells are the positions of a key's cells in a decayingFilter.
-type cells [8]uint32
-
-// read brings the key's words up to now, notes where its cells are, and returns the smallest.
-func (f *decayingFilter) read(d *decay, key hash, now int64, at *cells) float64 {
-	if *f == nil {
-		*f = make(decayingFilter, d.cells+d.cells/uint64(d.perWord))
+// prefetch asks for the key's words. Waiting for them is otherwise three quarters of a read's time.
+func (f *decayingFilter) prefetch(d *decay, key hash) {
+	if f.cells == nil {
+		return
 	}
-	// All times are fetched before any is needed, so that the cache misses overlap.
-	row := *f
-	var starts cells
-	var ages [len(cells{})]float64
 	for p, i := key.probe(d.cells), 0; i < d.probes; p, i = p.next(), i+1 {
 		word := p.cell / d.perWord
-		starts[i], at[i] = word*(d.perWord+1), p.cell+word+1
-		ages[i] = float64(now) - row[starts[i]]
+		prefetch(&f.times[word], &f.cells[word*d.perWord], &f.cells[(word+1)*d.perWord-1])
 	}
-	least, age, factor := math.Inf(1), 0.0, 1.0
-	for i, start := range starts[:d.probes] {
-		if word := row[start:][:d.perWord+1]; word[0] != float64(now) {
-			if ages[i] != age { // a key's words were mostly last decayed together
-				age, factor = ages[i], math.Exp(-d.lambda*ages[i]/d.unit)
+}
+
+// read brings the key's words up to now, and returns its smallest cell.
+func (f *decayingFilter) read(d *decay, key hash, now int64) float64 {
+	if f.cells == nil {
+		f.cells, f.times = make([]float64, d.cells), make([]int64, d.cells/uint64(d.perWord))
+	}
+	least, then, factor := math.Inf(1), now, 1.0
+	for p, i := key.probe(d.cells), 0; i < d.probes; p, i = p.next(), i+1 {
+		if word := p.cell / d.perWord; f.times[word] != now {
+			if f.times[word] != then { // a key's words were mostly last decayed together
+				then = f.times[word]
+				factor = math.Exp(-d.lambda * float64(now-then) / d.unit)
 			}
-			word[0] = float64(now)
-			multiply(word[1:], factor)
+			f.times[word] = now
+			multiply(f.cells[word*d.perWord:][:d.perWord], factor)
 		}
-		least = min(least, row[at[i]])
+		least = smaller(least, f.cells[p.cell])
 	}
 	return least
 }
@@ -145,10 +147,18 @@ func multiply(values []float64, by float64) {
 
 // add counts a quantity for the key, raising its cells no further than it must, and returns its new rate.
 func (f *decayingFilter) add(d *decay, key hash, now int64, quantity float64) float64 {
-	var at cells
-	rate := f.read(d, key, now, &at) + float64(quantity*d.lambda)
-	for _, cell := range at[:d.probes] {
-		(*f)[cell] = max((*f)[cell], rate)
+	rate := f.read(d, key, now) + float64(quantity*d.lambda)
+	for p, i := key.probe(d.cells), 0; i < d.probes; p, i = p.next(), i+1 {
+		f.cells[p.cell] = larger(f.cells[p.cell], rate)
 	}
 	return rate
+}
+
+// Numbers from 0 are in the order of their bits, which are quicker to compare.
+
+func smaller(a, b float64) float64 {
+	return math.Float64frombits(min(math.Float64bits(a), math.Float64bits(b)))
+}
+func larger(a, b float64) float64 {
+	return math.Float64frombits(max(math.Float64bits(a), math.Float64bits(b)))
 }

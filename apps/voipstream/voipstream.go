@@ -96,11 +96,11 @@ func wire(t *topology.Topology) {
 
 	records := spout.From[record.Call](t, input)
 	calls := topology.Bolt(detector, topology.Fields(records, byPair, s.pairs.detect(mentions)).Emits(mentions))
-	ecr := topology.Bolt(ecrFilter, topology.Fields(calls, byCaller, s.ecr.countCalls))
-	rcr := topology.Bolt(rcrFilter, topology.Fields(mentions, byNumber, s.rcr.countReceived))
-	encr := topology.Bolt(encrFilter, topology.Fields(calls, byCaller, s.encr.countNewCalls))
-	ecr24 := topology.Bolt(ecr24Filter, topology.Fields(calls, byCaller, s.ecr24.countCalls))
-	ct24 := topology.Bolt(ct24Filter, topology.Fields(calls, byCaller, s.ct24.countSeconds))
+	ecr := topology.Bolt(ecrFilter, topology.FieldsAhead(calls, byCaller, s.ecr.expectCall, s.ecr.countCalls))
+	rcr := topology.Bolt(rcrFilter, topology.FieldsAhead(mentions, byNumber, s.rcr.expectMention, s.rcr.countReceived))
+	encr := topology.Bolt(encrFilter, topology.FieldsAhead(calls, byCaller, s.encr.expectNewCall, s.encr.countNewCalls))
+	ecr24 := topology.Bolt(ecr24Filter, topology.FieldsAhead(calls, byCaller, s.ecr24.expectCall, s.ecr24.countCalls))
+	ct24 := topology.Bolt(ct24Filter, topology.FieldsAhead(calls, byCaller, s.ct24.expectCall, s.ct24.countSeconds))
 	average := topology.Bolt(globalACD, topology.Global(calls, averageDuration(s.span)))
 	fofir := join(fofirModule, byCall, s.fofir.ratio, ecr, rcr)
 	url := join(urlModule, byCall, s.url.ratio, encr, ecr)
@@ -124,6 +124,15 @@ func (shape pairShape) detect(mentions *topology.Stream[Mention]) func(*record.C
 	}
 }
 
+func (d *decay) expectCall(c *Call, f *decayingFilter)       { f.prefetch(d, c.Hash) }
+func (d *decay) expectMention(m *Mention, f *decayingFilter) { f.prefetch(d, m.Hash) }
+
+func (d *decay) expectNewCall(c *Call, f *decayingFilter) {
+	if c.IsNew {
+		f.prefetch(d, c.Hash)
+	}
+}
+
 func (d *decay) countCalls(c *Call, f *decayingFilter, out *topology.Out[Part]) {
 	c.report(f.add(d, c.Hash, out.Time()/1000, 1), out)
 }
@@ -140,7 +149,7 @@ func (d *decay) countSeconds(c *Call, f *decayingFilter, out *topology.Out[Part]
 
 func (d *decay) countReceived(m *Mention, f *decayingFilter, out *topology.Out[Part]) {
 	if now := out.Time() / 1000; m.IsQuery {
-		out.Emit(Part{Subject: m.Subject, Value: f.read(d, m.Hash, now, new(cells))})
+		out.Emit(Part{Subject: m.Subject, Value: f.read(d, m.Hash, now)})
 	} else {
 		f.add(d, m.Hash, now, 1)
 	}
