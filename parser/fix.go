@@ -84,6 +84,13 @@ func appendFix(records []record.Fix, fix record.Fix, lat, lon, bearing string) (
 	return append(records, fix), nil
 }
 
+// appendDegrees writes whole millionths as an integer with a point put in, which is quicker than strconv's search for the shortest form.
 func appendDegrees(line []byte, degrees float64) []byte {
-	return strconv.AppendFloat(append(line, ','), degrees, 'f', -1, 64)
+	millionths := int64(degrees*1e6 + 0.5)
+	if line = append(line, ','); millionths < 1e6 || float64(millionths)/1e6 != degrees {
+		return strconv.AppendFloat(line, degrees, 'f', -1, 64)
+	}
+	line = strconv.AppendInt(line, millionths/1e6*1e7+millionths%1e6, 10)
+	line[len(line)-7] = '.'
+	return line
 }

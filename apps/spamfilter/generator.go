@@ -46,8 +46,28 @@ func mailsAs[R any](convert func(record.LabelledMail) R) generator.New[R] {
 
 // vocabulary is the words of generated mails, with their chances in each kind.
 type vocabulary struct {
-	words         []string
+	words         []spelling
 	inSpam, inHam generator.Weighted
+}
+
+// spelling is a space and a word, in room that is copied whole, which saves a call for each word.
+type spelling struct {
+	room [16]byte
+	size int
+}
+
+func spell(words []string) []spelling {
+	spellings := make([]spelling, len(words))
+	for i, word := range words {
+		spellings[i].size = copy(spellings[i].room[:1+len(word)], " "+word)
+	}
+	return spellings
+}
+
+func (s *spelling) appendTo(text []byte) []byte {
+	text = slices.Grow(text, len(s.room))
+	*(*[16]byte)(text[len(text) : len(text)+len(s.room)]) = s.room
+	return text[:len(text)+s.size]
 }
 
 // The shares of a mail's words. Those that lean one way are the built-in map's.
@@ -77,7 +97,7 @@ func newVocabulary(r *rand.Rand, skew float64) *vocabulary {
 		return slices.Repeat([]float64{sum * share / (1 - ownShare - otherShare) / float64(len(words))}, len(words))
 	}
 	return &vocabulary{
-		words:  slices.Concat(spammy, hammy, shared[:sharedWords]),
+		words:  spell(slices.Concat(spammy, hammy, shared[:sharedWords])),
 		inSpam: generator.NewWeighted(slices.Concat(evenly(spammy, ownShare), evenly(hammy, otherShare), zipf)...),
 		inHam:  generator.NewWeighted(slices.Concat(evenly(spammy, otherShare), evenly(hammy, ownShare), zipf)...),
 	}
@@ -92,7 +112,7 @@ func (v *vocabulary) appendMessage(text []byte, isSpam bool, r *rand.Rand) []byt
 	for left := 50 + r.IntN(201); left > 0; {
 		first, length := len(text)+1, min(left, 4+r.IntN(16))
 		for range length {
-			text = append(append(text, ' '), v.words[chances.Draw(r)]...)
+			text = v.words[chances.Draw(r)].appendTo(text)
 		}
 		if text[first] >= 'a' {
 			text[first] -= 'a' - 'A'
