@@ -127,6 +127,7 @@ func TestAHistorysBadLinesAreNamed(t *testing.T) {
 	}
 	run("\ufeffvid,day,xway,tolls\r\n7,5,0,2147483647\r\n\r\n7,5,0,-1\r\n 7, 5, 0, +3\r\n").
 		Want(0, `"expenditure":2147483650`, "unreadable lines of the history: 1", "history:4: tolls is -1")
+	run("").Want(2, "which is empty")
 	run("7;5;0;42\n").Want(2, "lr.history.path", "it seems to use semicolons")
 	clitest.Run(t, "lr", "local", "--set", "lr.history.path=missing").Want(1, "lr.history.path", "no such file")
 }

@@ -32,6 +32,8 @@ func historyOf(t *topology.Topology) history {
 		historyPath.Fail(t.Config, "which does not load: %w", err)
 	case file.bad > 0 && len(file.rows) == 0:
 		historyPath.Fail(t.Config, "in which no line can be read: %s", file.examples[0])
+	case len(file.rows) == 0:
+		historyPath.Fail(t.Config, "which is empty, want lines of vid,day,xway,tolls")
 	case file.bad > 0:
 		t.Note("unreadable lines of the history: %d\n    %s", file.bad, strings.Join(file.examples, "\n    "))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,7 +20,10 @@ import (
 type feature struct {
 	ID         jsontext.Value            `json:"id"`
 	Properties map[string]jsontext.Value `json:"properties"`
-	Geometry   jsontext.Value            `json:"geometry"`
+	Geometry   struct {
+		Type        string         `json:"type"`
+		Coordinates jsontext.Value `json:"coordinates"`
+	} `json:"geometry"`
 }
 
 func (r *roads) readGeoJSON(path string, names attributes) error {
@@ -51,22 +55,23 @@ func (r *roads) readGeoJSON(path string, names attributes) error {
 	return nil
 }
 
+// incomplete finds a null, or a point of one number. Either would pass for a coordinate of 0.
+var incomplete = regexp.MustCompile(`null|\[\s*[-0-9][^,\]]*\]`)
+
 // lines returns nil for another kind of shape.
 func (f *feature) lines() (orb.MultiLineString, error) {
-	if f.Geometry.Kind() != '{' {
+	if f.Geometry.Type != geojson.TypeLineString && f.Geometry.Type != geojson.TypeMultiLineString {
 		return nil, nil
 	}
-	geometry, err := geojson.UnmarshalGeometry(f.Geometry)
-	if err != nil {
-		return nil, errors.New("its geometry is not valid, want a type such as LineString, and coordinates that are numbers")
+	geometry, err := geojson.UnmarshalGeometry(fmt.Appendf(nil, `{"type":%q,"coordinates":%s}`, f.Geometry.Type, f.Geometry.Coordinates))
+	if err != nil || incomplete.Match(f.Geometry.Coordinates) {
+		return nil, errors.New("its geometry is not valid, want each point to be two or more numbers")
 	}
-	switch shape := geometry.Geometry().(type) {
-	case orb.LineString:
-		return orb.MultiLineString{shape}, nil
-	case orb.MultiLineString:
-		return shape, nil
+	if line, ok := geometry.Coordinates.(orb.LineString); ok {
+		return orb.MultiLineString{line}, nil
 	}
-	return nil, nil
+	lines, _ := geometry.Coordinates.(orb.MultiLineString)
+	return lines, nil
 }
 
 // textOf returns a string's text, and any other value as it is written. A null counts as missing.

@@ -118,6 +118,8 @@ func TestGeoJSON(t *testing.T) {
 		t.Errorf("the roads are %v, %v, want %v", got, err, threeLines)
 	}
 	for text, want := range map[string]string{
+		strings.Replace(good, "116.5", "null", 1):      "two or more numbers",
+		strings.Replace(good, "116.5, 39", "116.5", 1): "two or more numbers",
 		good[:100]:                                       "broken in line 2",
 		`{"type": "Feature"}`:                            "want a GeoJSON FeatureCollection",
 		`{"type": "FeatureCollection"}`:                  "it has no line",
