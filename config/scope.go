@@ -20,11 +20,16 @@ func (c *Config) Scope(prefix string) Scope {
 func (s Scope) Config() *Config { return s.config }
 
 // Named returns the scope of a named spout or sink: <prefix>.<name>.<key>,
-// and failing that <prefix>.<key>. An empty name gives s itself.
-func (s Scope) Named(name string) Scope {
-	if name != "" {
-		s.prefixes = append([]string{s.prefixes[0] + name + "."}, s.prefixes...)
+// and failing that <prefix>.<key>. An empty name gives s itself. Further
+// names are tried in turn, before <prefix>.<key>.
+func (s Scope) Named(names ...string) Scope {
+	var prefixes []string
+	for _, name := range names {
+		if name != "" {
+			prefixes = append(prefixes, s.prefixes[0]+name+".")
+		}
 	}
+	s.prefixes = append(prefixes, s.prefixes...)
 	return s
 }
 

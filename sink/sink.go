@@ -31,6 +31,8 @@ var (
 type Spec struct {
 	Name string // the component's; "sink" if empty
 	Key  string // its name in settings and results: <prefix>.<Key>.sink.path
+	// OtherKey is the name that some older settings files have for Key.
+	OtherKey string
 }
 
 // To adds a sink that takes the streams, shuffled.
@@ -48,7 +50,7 @@ func add[T any](spec Spec, link func(*topology.Stream[T]) topology.Link, first *
 	for _, stream := range more {
 		links = append(links, link(stream))
 	}
-	cfg := t.Config.Named(spec.Key)
+	cfg := t.Config.Named(spec.Key, spec.OtherKey)
 	cfg.Accept(Settings...)
 	cfg.AcceptParts(append(Classes.Parts(), formatter.Formatters.Parts()...))
 	n := &topology.Node{Name: cmp.Or(spec.Name, "sink"), Key: spec.Key, Tasks: t.Parallelism(cfg, threads)}

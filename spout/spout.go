@@ -58,6 +58,9 @@ func (s Spec) IsSetUp(t *topology.Topology) bool {
 	return className.Get(setup.Config) != "" || setup.Path() != ""
 }
 
+// Class returns the spout's class as the user spelt it, if at all.
+func (s Spec) Class(t *topology.Topology) string { return className.Get(s.setup(t).Config) }
+
 // IsGenerated reports whether the spout runs on a generator.
 func (s Spec) IsGenerated(t *topology.Topology) bool {
 	_, chosen, _ := s.setup(t).class()

@@ -66,7 +66,7 @@ func wire(t *topology.Topology) {
 	statuses := topology.Bolt(statusCounter, topology.Fields(requests, byStatus, countStatus))
 	places := topology.Bolt(geoFinder, topology.Shuffle(requests, geo.Find(t, addressOf)))
 	totals := topology.Bolt(geoStats, topology.Fields(places, geo.ByCountry, geo.Count))
-	sink.To(sink.Spec{Name: "countSink", Key: "count"}, volumes)
+	sink.To(sink.Spec{Name: "countSink", Key: "count", OtherKey: "volume"}, volumes)
 	sink.To(sink.Spec{Name: "statusSink", Key: "status"}, statuses)
 	sink.To(sink.Spec{Name: "geoSink", Key: "country"}, totals)
 }

@@ -11,6 +11,7 @@ package machineoutlier
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/millrace-bench/millrace/bolt"
 	"github.com/millrace-bench/millrace/config"
@@ -75,11 +76,20 @@ func wire(t *topology.Topology) {
 	readingsByRound := topology.By("timestamp", func(u *record.MachineUsage) topology.Group { return groupOf(u.Timestamp, scorers) })
 	totalsByRound := topology.By("timestamp", func(u *Totalled) topology.Group { return groupOf(u.Timestamp, triggers) })
 
-	readings := spout.From[record.MachineUsage](t, input)
+	readings := spout.From[record.MachineUsage](t, inputOf(t))
 	scores := topology.Bolt(scorer, topology.Fields(readings, readingsByRound, gatherInOrder), topology.OnTimer(scale.score))
 	totals := topology.Bolt(anomalyScorer, topology.Fields(scores, byMachine, length.total))
 	alerts := topology.Bolt(trigger, topology.Fields(totals, totalsByRound, gather[Totalled, Alert]), topology.OnTimer(judge))
 	sink.To(sink.Spec{}, alerts)
+}
+
+// inputOf heeds DSPBench's Flink files, which name no parser because that job has Alibaba's built in.
+func inputOf(t *topology.Topology) spout.Spec {
+	spec := input
+	if strings.HasPrefix(spec.Class(t), "flink.source.") {
+		spec.Parser = "AlibabaMachineUsageParser"
+	}
+	return spec
 }
 
 // groupOf spreads rounds over tasks. A round is closed before the next one

@@ -14,8 +14,8 @@ import (
 )
 
 var (
-	instance     = config.Choice("storm.geoip.instance", []string{"geoip2"}, "the kind of database").Unprefixed()
-	databasePath = config.Path("storm.geoip2.db", "a MaxMind `.mmdb` file; without it, a synthetic database is used").Unprefixed()
+	instance     = config.Choice("storm.geoip.instance", []string{"geoip2"}, "the kind of database").Unprefixed().Or("geoip.instance").Unprefixed()
+	databasePath = config.Path("storm.geoip2.db", "a MaxMind `.mmdb` file; without it, a synthetic database is used").Unprefixed().Or("geoip2.db").Unprefixed()
 
 	// Settings are those of an application that calls [Find].
 	Settings = []config.Declared{instance, databasePath}
