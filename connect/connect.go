@@ -54,7 +54,11 @@ func IsPermanent(err error) bool {
 func (r Retry) First(ctx context.Context, contact func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, StartTimeout)
 	defer cancel()
-	return r.named(contact(ctx))
+	err := contact(ctx)
+	if deadline, _ := ctx.Deadline(); err != nil && !time.Now().Before(deadline) {
+		err = fmt.Errorf("no answer in %v: %w", StartTimeout, err)
+	}
+	return r.named(err)
 }
 
 // Do calls attempt until it succeeds, fails with a Permanent error, has failed

@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/protocol"
 
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/connect"
@@ -47,7 +47,8 @@ func newKafka(setup *Setup) topology.OpenSink {
 			if err != nil {
 				return nil, err
 			}
-			p := &producer{topic: topic.Topic, codec: codec, keyed: key != nil, turn: env.Task, shares: make([][]Message, len(partitions))}
+			p := &producer{topic: topic.Topic, codec: codec, keyed: key != nil, turn: env.Task}
+			p.shares, p.encoded = make([][]Message, len(partitions)), make([][]byte, len(partitions))
 			for _, partition := range partitions {
 				p.partitions = append(p.partitions, partition.ID)
 			}
@@ -111,6 +112,7 @@ type producer struct {
 	keyed      bool
 	partitions []int       // 0, 1, 2 and so on
 	shares     [][]Message // of a keyed batch, by partition
+	encoded    [][]byte    // the same, as requests
 	turn       int
 }
 
@@ -140,10 +142,13 @@ func (p *producer) Send(ctx context.Context, batch []Message) (left []Message, e
 }
 
 func (p *producer) produce(ctx context.Context, partition int, messages []Message) error {
-	records := &kafkaRecords{left: messages}
-	defer records.revoke()
-	answer, err := p.client.Produce(ctx, &kafka.ProduceRequest{
-		Topic: p.topic, Partition: partition, RequiredAcks: kafka.RequireAll, Compression: p.codec, Records: records,
+	buf := &p.encoded[0]
+	if p.keyed {
+		buf = &p.encoded[partition]
+	}
+	*buf = appendRecordBatch((*buf)[:0], messages, p.codec)
+	answer, err := p.client.RawProduce(ctx, &kafka.RawProduceRequest{
+		Topic: p.topic, Partition: partition, RequiredAcks: kafka.RequireAll, RawRecords: protocol.RawRecordSet{Reader: bytes.NewReader(*buf)},
 	})
 	if err != nil {
 		return err
@@ -164,43 +169,3 @@ func (p *producer) Close() error {
 	p.closeAll()
 	return nil
 }
-
-// kafkaRecords shows messages to kafka-go, through one reused record.
-type kafkaRecords struct {
-	mu         sync.Mutex // kafka-go goes on encoding a request that was given up
-	left       []Message
-	revoked    bool
-	record     kafka.Record
-	key, value kafkaBytes
-}
-
-func (r *kafkaRecords) ReadRecord() (*kafka.Record, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.revoked {
-		return nil, context.Canceled
-	}
-	if len(r.left) == 0 {
-		return nil, io.EOF
-	}
-	m := &r.left[0]
-	r.left = r.left[1:]
-	r.value.Reset(m.Text)
-	r.record.Time, r.record.Value = time.Unix(0, m.Time), &r.value
-	if m.Key != nil {
-		r.key.Reset(m.Key)
-		r.record.Key = &r.key
-	}
-	return &r.record, nil
-}
-
-// revoke makes the request fail if it is not yet encoded, since its messages are about to be reused.
-func (r *kafkaRecords) revoke() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.revoked = true
-}
-
-type kafkaBytes struct{ bytes.Reader }
-
-func (*kafkaBytes) Close() error { return nil }

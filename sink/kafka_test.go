@@ -46,7 +46,7 @@ func consume(t *testing.T, server servertest.Server, topic string, partitions in
 func TestKafkaKeepsEachKeyInOrderOnItsPartition(t *testing.T) {
 	t.Parallel()
 	server, topic := servertest.Need(t, "kafka"), servertest.Unique()
-	wordCount(t, books, with(toKafka(server, topic), "kafka.sink.partitions=4", "kafka.sink.field.key=word", "kafka.sink.compression=zstd")...).Want(0)
+	wordCount(t, books, with(toKafka(server, topic), "kafka.sink.partitions=4", "kafka.sink.field.key=word")...).Want(0)
 	var got []string
 	counts := map[string]int{}
 	for _, line := range consume(t, server, topic, 4, "partition", "key") {
@@ -77,6 +77,16 @@ func TestGeneratedMessagesCarryTheTimeThatTheyWereDue(t *testing.T) {
 		}
 	}
 	same(t, got, lines(generated(t, 200).Stdout))
+}
+
+func TestKafkaReadsEveryCompression(t *testing.T) {
+	t.Parallel()
+	server, topic, input := servertest.Need(t, "kafka"), servertest.Unique(), someBooks(t)
+	codecs := []string{"gzip", "snappy", "lz4", "zstd"}
+	for _, codec := range codecs {
+		wordCount(t, input, with(toKafka(server, topic), "kafka.sink.compression="+codec)...).Want(0)
+	}
+	same(t, consume(t, server, topic, 1), slices.Repeat(inFile(t, input), len(codecs)))
 }
 
 func TestKafkaRefusals(t *testing.T) {
