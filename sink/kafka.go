@@ -157,9 +157,9 @@ func (p *producer) produce(ctx context.Context, partition int, messages []Messag
 	switch {
 	case !ok:
 		return answer.Error
-	case code == kafka.NotLeaderForPartition, code == kafka.UnknownTopicOrPartition, code == kafka.NotEnoughReplicas:
+	case code == kafka.UnknownTopicOrPartition, code == kafka.NotEnoughReplicas:
 		return Refused(code)
-	case code.Temporary():
+	case code.Temporary(): // even a leader that has stepped down may have stored the batch
 		return code
 	}
 	return connect.Permanent(fmt.Errorf("topic %q, a batch of %d: %w", p.topic, len(messages), answer.Error))
