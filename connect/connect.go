@@ -63,11 +63,13 @@ func (r Retry) First(ctx context.Context, contact func(context.Context) error) e
 
 // Do calls attempt until it succeeds, fails with a Permanent error, has failed
 // for the Timeout, or the run is given up. A success after failures counts as one reconnect.
+// The component is unhealthy meanwhile.
 func (r Retry) Do(env topology.Env, attempt func() error) error {
 	first := attempt()
 	if first == nil {
 		return nil
 	}
+	defer env.Unhealthy(r.named(first))()
 	pauses := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: time.Second}
 	deadline := time.Now().Add(r.Timeout)
 	for err := first; err != nil; err = attempt() {

@@ -84,8 +84,9 @@ type Counts struct {
 	Busy     int64         // ns in its own code
 	Digest   uint64        // the sum of the hashes of a sink's results, under --verify
 	Tallies  []Tally
-	Execute  Histogram // the time for a tuple, as the mean of its batch
-	Latency  Histogram // at a sink, from when each result's record was due
+	Faults   map[string]int // failing checks of its own; in a worker's report, those begun less those ended
+	Execute  Histogram      // the time for a tuple, as the mean of its batch
+	Latency  Histogram      // at a sink, from when each result's record was due
 }
 
 // In returns the tuples received on all inputs.
@@ -114,12 +115,25 @@ func (c *Counts) Add(other *Counts) {
 	for _, tally := range other.Tallies {
 		c.AddTally(tally)
 	}
+	for fault, change := range other.Faults {
+		c.AddFault(fault, change)
+	}
 	c.Lag = append(c.Lag, other.Lag...)
 	c.Emitted += other.Emitted
 	c.Busy += other.Busy
 	c.Digest += other.Digest
 	c.Execute.Merge(&other.Execute)
 	c.Latency.Merge(&other.Latency)
+}
+
+// AddFault counts the start or the end of a fault.
+func (c *Counts) AddFault(fault string, change int) {
+	if c.Faults == nil {
+		c.Faults = map[string]int{}
+	}
+	if c.Faults[fault] += change; c.Faults[fault] == 0 {
+		delete(c.Faults, fault)
+	}
 }
 
 // Tally is a count of something that a run reports, with its first few examples.

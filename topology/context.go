@@ -30,6 +30,7 @@ type Context struct {
 	tallies   []tallyCount
 	scratch   []any
 	arena     Arena
+	recovered func() // ends the fault of the last SetHealth
 }
 
 const noKey = math.MaxUint32

@@ -42,7 +42,7 @@ func (t *Task) newNode(component *topology.Node) *node {
 	plan := t.Run.Plan
 	n.env = topology.Env{
 		Context: t.ctx, Task: t.Index, BatchSize: plan.BatchSize,
-		Stdin: t.Run.Stdin, Stdout: t.Run.Stdout, Now: t.Run.Now, Wake: t.Wake, Count: n.count,
+		Stdin: t.Run.Stdin, Stdout: t.Run.Stdout, Now: t.Run.Now, Wake: t.Wake, Count: n.count, Ailing: n.ailing,
 	}
 	for _, e := range n.Inputs {
 		lanes := make([]*lane, plan.Senders(e))
@@ -142,4 +142,8 @@ func (n *node) count(tally *topology.Tally, count int64, example string) {
 		more.Examples = []string{example}
 	}
 	n.record.Update(func(c *metrics.Counts) { c.AddTally(more) })
+}
+
+func (n *node) ailing(fault string, change int) {
+	n.record.Update(func(c *metrics.Counts) { c.AddFault(fault, change) })
 }
