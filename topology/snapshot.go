@@ -45,6 +45,7 @@ func (op *Operator) Restore(snapshot []byte) error {
 type keyedState interface {
 	timer(index uint32) *int64
 	drop(index uint32)
+	len() int
 	save(buf []byte) []byte
 	load(r *schema.Reader, due *timers)
 }
