@@ -42,7 +42,7 @@ func failed(err error) error {
 // progress, warnings and errors go to stderr.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := runCommand(args)
-	root.AddCommand(listCommand(), describeCommand(), generateCommand())
+	root.AddCommand(listCommand(), describeCommand(), generateCommand(), reportCommand())
 	root.AddCommand(compareCommand(), sustainCommand(), measureCommand())
 	root.AddCommand(statusCommand(), killCommand(), classPathCommand(), workerCommand())
 	root.Version, root.SilenceErrors, root.SilenceUsage = bench.Version(), true, true

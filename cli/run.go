@@ -24,6 +24,7 @@ type runFlags struct {
 	runtime, warmup    float64
 	json               bool
 	detach, background bool
+	serve              addressFlag
 	args               []string // the whole command line
 }
 
@@ -57,6 +58,7 @@ Exit status: 0 done, 1 failed or wrong, 2 bad usage or settings.`,
 	flags.BoolVar(&f.job.Verify, "verify", false, "check the answer against the reference interpreter")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	flags.BoolVar(&f.job.Target.Native, "native", false, "for pass-through on Flink or Storm: loop the records in plain Java, without the bridge")
+	flags.Var(&f.serve, "serve", "show the run at `[HOST:]PORT`, with /metrics and /health; on the loopback unless a host is named")
 	f.addTarget(cmd)
 	flags.BoolVar(&f.detach, "detach", false, "return once the cluster has the job, and follow it in the background")
 	flags.BoolVar(&f.background, backgroundFlag, false, "")
@@ -88,7 +90,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if f.detach && !f.background {
 		return detach(cmd, f.args, trial)
 	}
-	result, err := f.execute(cmd, trial)
+	result, err := f.served(cmd, trial)
 	if result != nil {
 		err = errors.Join(err, f.print(cmd.OutOrStdout(), result))
 	}
