@@ -13,7 +13,6 @@ import (
 	"github.com/millrace-bench/millrace/bench/experiment"
 	"github.com/millrace-bench/millrace/bench/results"
 	"github.com/millrace-bench/millrace/report"
-	"github.com/millrace-bench/millrace/report/export"
 	"github.com/millrace-bench/millrace/topology"
 )
 
@@ -76,7 +75,7 @@ func (f *compareFlags) compare(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	text, faults := export.Markdown(folder), flaws(folder)
+	text, faults := report.Comparison(folder), flaws(folder)
 	if old != nil {
 		changes := folder.Against(old, f.tolerance/100)
 		text += "\n" + report.Changes(f.against, changes)

@@ -101,7 +101,7 @@ func commandLine(cmd *cobra.Command, apps []string, masked func(setting string) 
 	return shellescape.QuoteCommand(words)
 }
 
-// run makes the runs that are missing, and saves the exports. The folder is nil if the experiment did not end.
+// run makes the runs that are missing, and saves the exports and the page. The folder is nil if the experiment did not end.
 func (f *experimentFlags) run(cmd *cobra.Command, e *experiment.Experiment) (*results.Folder, error) {
 	if f.out != "" {
 		if err := e.KeepIn(f.out, f.anyBuild); err != nil {
@@ -129,7 +129,7 @@ func (f *experimentFlags) run(cmd *cobra.Command, e *experiment.Experiment) (*re
 	}
 	folder := e.Folder()
 	if f.out != "" {
-		err = errors.Join(err, export.Save(f.out, folder))
+		err = errors.Join(err, export.Save(f.out, folder), savePage(cmd, f.out, folder))
 	}
 	if err != nil {
 		return nil, failed(err)

@@ -64,12 +64,6 @@ func Conditions(f *results.Folder) [][]string {
 	if Searched(f) {
 		load = fmt.Sprintf("the highest rate with no growing backlog and a p99 under %g ms", m.SLOMs)
 	}
-	versions := []string{"Millrace " + e.Version, e.Machine.Go}
-	for _, c := range f.Cells {
-		if version := c.Engine + " " + c.EngineVersion; c.EngineVersion != "" && !slices.Contains(versions, version) {
-			versions = append(versions, version)
-		}
-	}
 	rows := [][]string{
 		{"figures", "medians of runs in fresh processes; a difference is from the first engine, and none if within the noise"},
 		{"load", load},
@@ -79,7 +73,7 @@ func Conditions(f *results.Folder) [][]string {
 		{"input", strings.Join(m.Inputs, " ")},
 		{"settings", pairs(m.Settings)},
 		{"machine", strings.TrimSpace(e.Machine.CPU + " " + e.Machine.OS + "/" + e.Machine.Arch)},
-		{"versions", strings.Join(versions, ", ")},
+		{"versions", Versions(f)},
 		{"started", e.Started.Format("2006-01-02 15:04 MST")},
 		{"command", e.Command},
 	}
@@ -87,6 +81,18 @@ func Conditions(f *results.Folder) [][]string {
 		row[1] = Printable(row[1])
 	}
 	return slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })
+}
+
+// Versions lists those of Millrace, Go and each engine.
+func Versions(f *results.Folder) string {
+	e := f.Experiment
+	versions := []string{"Millrace " + e.Version, e.Machine.Go}
+	for _, c := range f.Cells {
+		if version := c.Engine + " " + c.EngineVersion; c.EngineVersion != "" && !slices.Contains(versions, version) {
+			versions = append(versions, version)
+		}
+	}
+	return strings.Join(versions, ", ")
 }
 
 func pairs(values map[string]string) string {

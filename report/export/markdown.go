@@ -73,18 +73,12 @@ func amount(f *results.Figure) string {
 
 func conditions(f *results.Folder) string {
 	e, m := f.Experiment, f.Experiment.Method
-	versions := []string{"Millrace " + e.Version, e.Machine.Go}
-	for _, c := range f.Cells {
-		if version := c.Engine + " " + c.EngineVersion; c.EngineVersion != "" && !slices.Contains(versions, version) {
-			versions = append(versions, version)
-		}
-	}
 	method := fmt.Sprintf("Medians of runs in fresh processes, each with a warm-up of %g to %g s and a window of at least %g s", m.MinWarmupSeconds, m.MaxWarmupSeconds, m.WindowSeconds)
 	if m.Measure == results.Sustain {
 		method += fmt.Sprintf(", at the highest rate with no growing backlog and a p99 under %g ms", m.SLOMs)
 	}
 	return fmt.Sprintf("\n%s. Tuning: %s. Cores: %d. Heap: %d MiB.\nMachine: %s. Versions: %s.\n\n    %s\n",
-		method, escaped(m.Tuning), m.Cores, m.HeapMiB, escaped(e.Machine.CPU+" "+e.Machine.OS+"/"+e.Machine.Arch), escaped(strings.Join(versions, ", ")), oneLine(e.Command))
+		method, escaped(m.Tuning), m.Cores, m.HeapMiB, escaped(e.Machine.CPU+" "+e.Machine.OS+"/"+e.Machine.Arch), escaped(report.Versions(f)), oneLine(e.Command))
 }
 
 var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$]")
