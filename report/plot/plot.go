@@ -54,12 +54,20 @@ func (l look) line() draw.LineStyle {
 }
 
 func (l look) glyph(hollow bool) draw.GlyphStyle {
-	shapes := [][2]draw.GlyphDrawer{{draw.CircleGlyph{}, draw.RingGlyph{}}, {draw.BoxGlyph{}, draw.SquareGlyph{}}, {draw.PyramidGlyph{}, draw.TriangleGlyph{}}}
-	pair := shapes[l.engine%len(shapes)]
+	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}}
+	shape := shapes[l.engine%len(shapes)]
 	if hollow {
-		pair[0] = pair[1]
+		shape = hollowed{shape}
 	}
-	return draw.GlyphStyle{Color: l.colour(), Radius: 2.8, Shape: pair[0]}
+	return draw.GlyphStyle{Color: l.colour(), Radius: 3, Shape: shape}
+}
+
+// hollowed is a mark with a white middle. Gonum's own outlines are too faint to see in print.
+type hollowed struct{ draw.GlyphDrawer }
+
+func (h hollowed) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
+	h.GlyphDrawer.DrawGlyph(c, style, at)
+	c.DrawGlyph(draw.GlyphStyle{Color: color.White, Radius: 0.6 * style.Radius, Shape: h.GlyphDrawer}, at)
 }
 
 func lettering(size vg.Length) text.Style {
@@ -107,7 +115,7 @@ func (c *chart) picture(name string) Picture {
 	canvas := vgsvg.New(c.width, c.height+below+margin)
 	whole := draw.New(canvas)
 	whole.SetColor(color.White)
-	whole.Fill(whole.Rectangle.Path())
+	whole.Fill(whole.Path())
 	c.Draw(draw.Crop(whole, margin, -2*margin, below+2*margin, -margin/2))
 	c.legend.Draw(draw.Crop(whole, margin, 0, 0, -c.height))
 	var svg bytes.Buffer
@@ -119,7 +127,7 @@ func (c *chart) picture(name string) Picture {
 func drawable(x float64) bool { return x > 1e-9 && x < 1e15 }
 
 // fromZero starts an axis at 0, so that lengths compare. Call it once the data is added.
-func fromZero(axis *gonum.Axis) { axis.Min, axis.Max = 0, max(axis.Max*1.05, 1e-9) }
+func fromZero(axis *gonum.Axis) { axis.Min, axis.Max = 0, max(axis.Max*1.05, 0.01) }
 
 // logarithmic makes an axis so. Call it once the data is added.
 func logarithmic(axis *gonum.Axis) {
@@ -127,11 +135,16 @@ func logarithmic(axis *gonum.Axis) {
 	axis.Scale, axis.Tick.Marker = gonum.LogScale{}, gonum.TickerFunc(logTicks)
 }
 
-func linearTicks(low, high float64) (ticks []gonum.Tick) {
-	for _, tick := range (gonum.DefaultTicks{}).Ticks(low, high) {
-		if !tick.IsMinor() {
-			ticks = append(ticks, gonum.Tick{Value: tick.Value, Label: brief(tick.Value)})
+// linearTicks marks an axis that starts at 0 with three to seven round numbers.
+func linearTicks(_, high float64) (ticks []gonum.Tick) {
+	step := math.Pow(10, math.Floor(math.Log10(high/6)))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if high/step > 6.5 {
+			step *= factor
 		}
+	}
+	for i := 0.0; i*step <= high; i++ {
+		ticks = append(ticks, gonum.Tick{Value: i * step, Label: brief(i * step)})
 	}
 	return ticks
 }

@@ -41,7 +41,7 @@ func Topology(title string, flags []string, g *results.Graph) Picture {
 			stageBusy += n.Busy
 		}
 	}
-	mark, verdict := "bottleneck", "Rates are a second, warm-up included."
+	mark, verdict := "bottleneck", "Tuples a second, warm-up included."
 	if stageBusy < saturated {
 		mark, verdict = "busiest", verdict+"\nThe busiest stage mostly waited: the limit\nwas the engine or the offered rate."
 	}
