@@ -19,6 +19,7 @@ var ErrWrong = errors.New("the answer is wrong")
 // Answer is what the reference interpreter makes of some records.
 type Answer struct {
 	Records map[int]map[int]int64 // how many, by spout and source
+	Tasks   []int                 // by node; an application may be wired by them, and its edges' counts with it
 	reference.Outcome
 }
 
@@ -29,7 +30,11 @@ func (t *Trial) verify(ctx context.Context, run *engine.Run, s Session, r *Resul
 	for _, spout := range graph.With(topology.SpoutRole) {
 		records[spout.ID] = run.Metrics.Total(spout.ID).Read
 	}
-	if t.Answer == nil || !maps.EqualFunc(t.Answer.Records, records, maps.Equal) {
+	var tasks []int
+	for _, n := range graph.Nodes {
+		tasks = append(tasks, n.Tasks)
+	}
+	if t.Answer == nil || !slices.Equal(t.Answer.Tasks, tasks) || !maps.EqualFunc(t.Answer.Records, records, maps.Equal) {
 		began, watched := time.Now(), time.Now()
 		want, err := reference.Run(ctx, graph, records, func(done int64) {
 			if time.Since(watched) >= watchEvery {
@@ -40,7 +45,7 @@ func (t *Trial) verify(ctx context.Context, run *engine.Run, s Session, r *Resul
 		if err != nil {
 			return fmt.Errorf("the run could not be verified: %w", err)
 		}
-		t.Answer = &Answer{Records: records, Outcome: want}
+		t.Answer = &Answer{Records: records, Tasks: tasks, Outcome: want}
 	}
 	r.Mismatches = mismatches(run, t.Answer.Outcome)
 	if r.Verified = new(len(r.Mismatches) == 0); !*r.Verified {

@@ -110,3 +110,13 @@ func TestAProfileMeasuresEachBolt(t *testing.T) {
 	clitest.Run(t, "describe", "wc", "--profile", "--engine", "storm").Want(2, "want no --engine storm")
 	clitest.Run(t, "describe", "wc", "--records", "70").Want(2, "want --profile")
 }
+
+// The edges of trending-topics carry more tuples with more tasks, so its cells cannot share one reference answer.
+func TestCompareEndsWithTheTableAndThePage(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	table := clitest.Run(t, "compare", "tt", "--parallelism=1,2", "--range=3000", "--repeats=1", "--warmup=0.01", "--window=0.3",
+		"--control=false", "--baseline=false", "--out", dir).Want(0).Stdout
+	matches(t, table, `go \(parallelism=1\) +\d`, `go \(parallelism=2\) +\d`)
+	matches(t, pictures(t, read(t, dir, "report.html")), "trending-topics: scaling", "totalRankerBolt")
+}
