@@ -24,9 +24,9 @@ var (
 
 // What sinks count.
 var (
-	Repeats = &topology.Tally{Name: "results that may have been delivered twice", Advice: "they were sent again because no answer came"}
-	Unheard = &topology.Tally{Name: "results that nobody was listening for", Advice: "start the reader first"}
-	Altered = &topology.Tally{Name: "results with characters replaced", Advice: "the destination's character set lacks them"}
+	Repeats = &topology.Tally{Name: "results that may have been delivered twice", Advice: "they were sent again because no answer came", Events: true}
+	Unheard = &topology.Tally{Name: "results that nobody was listening for", Advice: "start the reader first", Events: true}
+	Altered = &topology.Tally{Name: "results with characters replaced", Advice: "the destination's character set lacks them", Events: true}
 )
 
 // Message is a result on its way to a server.

@@ -27,7 +27,7 @@ var (
 	socketWait    = config.Float("sink.socket.wait_sec", 0, config.Between(0, 1e6), "above 0, the run starts once a client has come, and fails if none does in this time")
 	socketConnect = config.Bool("sink.socket.connect", false, "connect to that host and port instead, as `SocketSpout` needs")
 
-	lostClients = &topology.Tally{Name: "clients that left or stalled", Advice: "what they had not read is lost to them"}
+	lostClients = &topology.Tally{Name: "clients that left or stalled", Advice: "what they had not read is lost to them", Events: true}
 )
 
 func init() {
