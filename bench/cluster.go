@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/topology"
 )
 
 // NativeApp is the one application that an engine can run without the bridge.
@@ -69,7 +71,9 @@ func (t *Trial) addCluster(r *Result, c *engine.Cluster) {
 		return
 	}
 	note := fmt.Sprintf("%s, not %s: %s", GoLimitedNote, t.Engine, cause)
-	if c.GoLimited = true; !t.Options.Replay {
+	if c.GoLimited = true; slices.ContainsFunc(t.Plan.Topology.Nodes, func(n *topology.Node) bool { return n.Spout.Live }) {
+		note += "; that holds only if the live input came faster than it was read"
+	} else if !t.Options.Replay {
 		note += "; --replay takes reading and parsing out of the measurement"
 	}
 	r.Notes = append(r.Notes, note)

@@ -48,7 +48,7 @@ func newFolderSpout(setup *Setup) Live {
 	if path == "" {
 		Path.Fail(cfg, "want the folder to watch, there or in --input")
 	}
-	return Live{Endless: true, OneOff: "a watched folder", Open: func(topology.Env) ([]Subscription, error) {
+	return Live{Endless: true, OneOff: "a watched folder", Watched: path, Open: func(topology.Env) ([]Subscription, error) {
 		if _, err := os.ReadDir(path); err != nil {
 			return nil, setup.PathError(err)
 		}
@@ -145,21 +145,28 @@ func isUnchanged(then, now fs.FileInfo) bool {
 	return os.SameFile(then, now) && then.Size() == now.Size() && then.ModTime().Equal(now.ModTime())
 }
 
-// read delivers a file's lines, and then its number.
+// read delivers a file's lines one chunk behind, so that the last can go with the file's number.
 func (w *watcher) read(in *Inbox, info fs.FileInfo) error {
 	lines := OpenFiles([]string{filepath.Join(w.path, info.Name())}, w.charset)
 	defer lines.Close()
-	if err := in.PutLines(lines.Next); !errors.Is(err, io.EOF) {
+	var last Chunk
+	if err := in.PutLines(func() (Chunk, error) {
+		next, err := lines.Next()
+		if err == nil {
+			next, last = last, next
+		}
+		return next, err
+	}); !errors.Is(err, io.EOF) {
 		if in.Context.Err() == nil {
 			in.Count(brokenFiles, 1, err.Error())
 		}
-		return in.Context.Err()
+		return in.Put(Delivery{Chunk: last})
 	}
 	w.mu.Lock()
 	w.unmoved = append(w.unmoved, info)
 	below := w.moved + int64(len(w.unmoved))
 	w.mu.Unlock()
-	return in.Put(Delivery{Below: below})
+	return in.Put(Delivery{Chunk: last, Below: below})
 }
 
 func (w *watcher) acknowledge(below int64) (err error) {

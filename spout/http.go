@@ -223,12 +223,15 @@ func (h *httpIntake) deliver(chunks []Chunk) *post {
 	below := h.answered + int64(len(h.waiting))
 	h.mu.Unlock()
 	parsed := func(records, unreadable int) { p.records, p.unreadable = p.records+records, p.unreadable+unreadable }
-	for _, chunk := range chunks {
-		if h.inbox.Put(Delivery{Chunk: chunk, Parsed: parsed}) != nil {
+	var last Delivery // goes with the number, or a run that ends straight after its records would not answer
+	for i, chunk := range chunks {
+		if i > 0 && h.inbox.Put(last) != nil {
 			return p
 		}
+		last = Delivery{Chunk: chunk, Parsed: parsed}
 	}
-	_ = h.inbox.Put(Delivery{Below: below})
+	last.Below = below
+	_ = h.inbox.Put(last)
 	return p
 }
 

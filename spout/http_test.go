@@ -111,6 +111,10 @@ func TestHTTPSpoutDoesNotVouchForWhatWasNotFlushed(t *testing.T) {
 	equal(t, "past the limit", post(http.DefaultClient, url, "a\nb\nc")[:3], "503")
 	e.Wait().Want(0)
 
+	e, url = startHTTP(t, "--records=2")
+	equal(t, "up to the limit", post(http.DefaultClient, url, "a\nb\n")[:3], "200")
+	e.Wait().Want(0)
+
 	e, url = startHTTP(t)
 	e.breakGate()
 	equal(t, "into a sink that fails", post(http.DefaultClient, url, "a")[:3], "503")

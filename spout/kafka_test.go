@@ -165,12 +165,23 @@ func testKafkaAgainstFile(t *testing.T, server servertest.Server) {
 	const book = "../data/books.dat"
 	k := newTopic(t, server, 4)
 	server.Client(strings.Join(clitest.Lines(t, book), "\n"), "console-producer", "--topic", k.name, "--batch-size", "512")
-	want := clitest.Digests(clitest.Verified(t, "wc", "--input", book))["sink"]
+	file := clitest.Verified(t, "wc", "--input", book)
 	for _, threads := range []string{"2", "6"} {
 		result := clitest.Run(t, arguments("wc", k.settings("flink.source.KafkasSource", "spout.threads="+threads, "--verify", "--parallelism=2")...)...).Want(0).Result()
-		equal(t, "digest", clitest.Digests(result)["sink"], want)
+		equal(t, "digest", result.Sinks["sink"].Digest, file.Sinks["sink"].Digest)
 		equal(t, "lag", *result.ConsumerLag, 0)
 		equal(t, "spare threads", tally(result, "no partition"), map[string]int64{"6": 2}[threads])
+	}
+	for engine, home := range map[string]string{"flink": "FLINK_HOME", "storm": "STORM_HOME"} {
+		t.Run(engine, func(t *testing.T) {
+			servertest.NeedJava(t, home)
+			args := arguments("wc", k.settings("KafkaSpout", "spout.threads=2", "kafka.spout.group="+k.name+engine, "--records=777")...)
+			result := clitest.Run(t, append(args, "--engine", engine, "--set", "jvm.options=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")...).Want(0).Result()
+			equal(t, "records", result.Records, 777)
+			rest := clitest.Run(t, arguments("wc", k.settings("KafkasSource", "kafka.spout.group="+k.name+engine)...)...).Want(0).Result()
+			equal(t, "the lag against what the next run read", *result.ConsumerLag, rest.Records)
+			equal(t, "the words of both runs", result.Sinks["sink"].Count+rest.Sinks["sink"].Count, file.Sinks["sink"].Count)
+		})
 	}
 }
 

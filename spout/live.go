@@ -25,6 +25,7 @@ type Live struct {
 	Endless bool   // it does not end by itself
 	OneOff  string // names it, if it cannot be read twice
 	Stamped bool   // its messages carry the time at which they were sent
+	Watched string // the folder that it watches, if any
 }
 
 // RegisterLive adds a class whose input arrives from outside. Call it from an init function.

@@ -37,7 +37,7 @@ func arriving[R any](setup *Setup, input Live, p parsers[R]) supply[R] {
 	if logicalRate.IsSet(cfg) {
 		s.rate = int64(setup.Spec.Rate(setup.Topology.Config))
 	}
-	plugin := topology.SpoutPlugin{Open: s.open, Endless: input.Endless, OneOff: input.OneOff, Live: true, Stamped: input.Stamped}
+	plugin := topology.SpoutPlugin{Open: s.open, Endless: input.Endless, OneOff: input.OneOff, Live: true, Stamped: input.Stamped, Watched: input.Watched}
 	return supply[R]{tasks: max(input.Tasks, 1), SpoutPlugin: plugin}
 }
 

@@ -79,6 +79,7 @@ type SpoutPlugin struct {
 	OneOff  string // names its input, if that cannot be read twice
 	Live    bool   // its sources are LiveSources
 	Stamped bool   // its records' origin clocks were set by their sender
+	Watched string // the folder that it watches, for which no copy can stand
 	// Format appends a record as a line that the spout's parser reads back. It may be nil.
 	Format func(line []byte, records Batch, i int) []byte
 }

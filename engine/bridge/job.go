@@ -56,6 +56,9 @@ func (j *Job) pack(adapter Adapter, t ticket) (*assignment, error) {
 	work.Options.Replay = work.Options.Replay && !work.Native // Java does the looping
 	inputs := graph.Config.Config().Inputs()
 	delete(inputs, "--config")
+	for _, n := range graph.Nodes {
+		maps.DeleteFunc(inputs, func(_, path string) bool { return path == n.Spout.Watched })
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
