@@ -1,13 +1,13 @@
 package storm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -38,8 +38,7 @@ const (
 func findNimbus(ctx context.Context, address string) (*nimbus, error) {
 	n, known, file := &nimbus{}, stormYAML{Port: usualPort}, findStormYAML()
 	if file != "" {
-		text, err := os.ReadFile(file)
-		if err = cmp.Or(err, yaml.Unmarshal(text, &known)); err != nil {
+		if err := known.read(file); err != nil {
 			return nil, fmt.Errorf("reading %s: %w", file, err)
 		}
 		n.options = append(n.options, "-Dstorm.conf.file="+file)
@@ -62,6 +61,24 @@ func findNimbus(ctx context.Context, address string) (*nimbus, error) {
 		known.Seeds = []string{"localhost"} // Storm's default
 	}
 	return n, n.dial(ctx, known.Seeds, port)
+}
+
+// read takes a key at a time, since Storm lets a later line replace an earlier one.
+func (s *stormYAML) read(file string) error {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil || len(document.Content) == 0 {
+		return err
+	}
+	for pair := range slices.Chunk(document.Content[0].Content, 2) {
+		if err := (&yaml.Node{Kind: document.Content[0].Kind, Content: pair}).Decode(s); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // findStormYAML looks where Storm's own command does.

@@ -16,9 +16,35 @@ import (
 var (
 	workers = config.Int("topology.workers", 1, config.Between(1, 1<<16),
 		"the JVMs of a remote run on Storm; a local run has one").Unprefixed()
-	producerBatch = config.Int("topology.producer.batch.size", 1000, config.Between(1, 1<<20),
-		"records that Storm puts into a queue at once; with several workers it is 1").Unprefixed()
+
+	receiveQueue = queue{
+		size:  records("topology.executor.receive.buffer.size", 32768, 2, "records that wait for one of Storm's tasks, at most"),
+		batch: records("topology.producer.batch.size", 1000, 1, "records that enter that queue at once; with several workers it is 1"),
+	}
+	transferQueue = queue{
+		size:  records("topology.transfer.buffer.size", 32768, 2, "records that wait to leave one of Storm's workers, at most"),
+		batch: records("topology.transfer.batch.size", 1000, 1, "records that enter that queue at once"),
+	}
+
+	declared = []config.Declared{workers, receiveQueue.size, receiveQueue.batch, transferQueue.size, transferQueue.batch}
 )
+
+func records(key string, usual int, least float64, summary string) config.Setting[int] {
+	return config.Int(key, usual, config.Between(least, 1<<24), summary).Unprefixed()
+}
+
+// queue is the settings of one of Storm's queues.
+type queue struct{ size, batch config.Setting[int] }
+
+// read puts both into chosen. A worker dies at its start if a batch is over half its queue.
+func (q queue) read(cfg config.Scope, chosen map[string]string) {
+	size := q.size.Get(cfg)
+	batch, given := q.batch.Lookup(cfg)
+	if given && batch > size/2 {
+		q.batch.Fail(cfg, "want %d at most, half of %s", size/2, q.size.Key(cfg))
+	}
+	chosen[q.size.Key(cfg)], chosen[q.batch.Key(cfg)] = strconv.Itoa(size), strconv.Itoa(min(batch, size/2))
+}
 
 // usual are Storm's settings where the suite's default is not Storm's. A user's replace them.
 var usual = map[string]string{
@@ -28,8 +54,6 @@ var usual = map[string]string{
 	"topology.batch.flush.interval.millis":                "100",  // a task flushes after each exchange
 	"topology.bolt.wait.progressive.level2.count":         "0",
 	"topology.backpressure.wait.progressive.level2.count": "0",
-	"topology.transfer.buffer.size":                       "32768",
-	"topology.transfer.batch.size":                        "1000",
 }
 
 // Nobody can ask an in-process Nimbus for its counts, so they are sampled seldom.
@@ -48,17 +72,19 @@ const strictKey = "strict"
 
 // settings are what the user gave for Storm.
 type settings struct {
-	given          map[string]string
-	strict         []string
-	workers, batch int
-	batchGiven     bool
+	given   map[string]string // those that the suite does not declare
+	chosen  map[string]string // those that it does, and its usual ones
+	strict  []string
+	workers int
 }
 
 func readSettings(cfg config.Scope) settings {
-	s := settings{given: map[string]string{}, workers: workers.Get(cfg)}
-	if s.batch, s.batchGiven = producerBatch.Lookup(cfg); s.batchGiven && s.batch > 1 && s.workers > 1 {
-		producerBatch.Fail(cfg, "want 1 with several workers: Storm never flushes the batch of the thread that receives from the network")
+	s := settings{given: map[string]string{}, chosen: maps.Clone(usual), workers: workers.Get(cfg)}
+	if batch, given := receiveQueue.batch.Lookup(cfg); given && batch > 1 && s.workers > 1 {
+		receiveQueue.batch.Fail(cfg, "want 1 with several workers: Storm never flushes the batch of the thread that receives from the network")
 	}
+	receiveQueue.read(cfg, s.chosen)
+	transferQueue.read(cfg, s.chosen)
 	given := bridge.PassThrough(cfg, "topology.")
 	for _, spelt := range slices.Sorted(maps.Keys(given)) {
 		key := strings.ToLower(spelt)
@@ -79,19 +105,15 @@ func anyText(key string) config.Setting[string] { return config.Text(key, "", ""
 
 // settle returns the topology's settings, each as JSON, and records the suite's choices in the result.
 func (s settings) settle(run *engine.Run) map[string]string {
-	cfg, chosen := run.Plan.Topology.Config, maps.Clone(usual)
+	cfg, chosen := run.Plan.Topology.Config, maps.Clone(s.chosen)
 	if !run.Target.Remote {
 		if s.workers > 1 {
 			fmt.Fprintf(run.Log, "warning: %s is %d, but a local run has one: LocalCluster cannot push back between workers\n", workers.Key(cfg), s.workers)
 		}
 		s.workers, chosen[sampleRate] = 1, localSampleRate
 	}
-	if s.workers > 1 {
-		s.batch = 1
-	}
-	chosen[workers.Key(cfg)], chosen[producerBatch.Key(cfg)] = strconv.Itoa(s.workers), strconv.Itoa(s.batch)
-	if _, given := s.given["topology.transfer.buffer.size"]; given {
-		chosen["topology.transfer.batch.size"] = "1" // a worker dies if it is over half of that
+	if chosen[workers.Key(cfg)] = strconv.Itoa(s.workers); s.workers > 1 {
+		chosen[receiveQueue.batch.Key(cfg)] = "1"
 	}
 	all := map[string]string{strictKey: strings.Join(s.strict, " ")}
 	for key, value := range chosen {

@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/engine"
@@ -33,7 +34,7 @@ func init() {
 	engine.Register(config.Part{
 		Name:     "storm",
 		Summary:  "Apache Storm; it takes its own `topology.*` settings",
-		Settings: append([]config.Declared{workers, producerBatch}, bridge.Settings...),
+		Settings: slices.Concat(declared, bridge.Settings),
 	}, func(cfg config.Scope) engine.Engine { return storm{readSettings(cfg)} })
 }
 

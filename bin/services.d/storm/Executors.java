@@ -21,6 +21,7 @@ public final class Executors {
     }
 
     private static long total(Map<String, ? extends Map<?, Long>> byWindow) {
-        return byWindow.get(":all-time").values().stream().mapToLong(Long::longValue).sum();
+        var byStream = byWindow.get(":all-time");
+        return byStream == null ? 0 : byStream.values().stream().mapToLong(Long::longValue).sum();
     }
 }
