@@ -74,21 +74,12 @@ func (c testCluster) with(args ...string) []string {
 
 func (c testCluster) awaitEnd(t *testing.T) {
 	t.Helper()
-	eventually(t, "the job's end", func() bool { return clitest.Run(t, c.with("status")...).Status == 1 })
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for", what)
-		}
-	}
+	clitest.Eventually(t, "the job's end", func() bool { return clitest.Run(t, c.with("status")...).Status == 1 })
 }
 
 func awaitExit(t *testing.T, pid int) {
 	t.Helper()
-	eventually(t, fmt.Sprint("the end of process ", pid), func() bool {
+	clitest.Eventually(t, fmt.Sprint("the end of process ", pid), func() bool {
 		state, _ := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
 		return len(state) == 0 || state[0] == 'Z'
 	})
@@ -279,7 +270,7 @@ func TestDetachStatusAndKill(t *testing.T) {
 	clitest.Run(t, c.with("status")...).Want(0, c.job)
 	clitest.Run(t, c.with("wc", "remote", "--detach")...).Want(1, "is running on the cluster already")
 	clitest.Run(t, c.with("kill")...).Want(0, "killed "+c.job)
-	eventually(t, "the submitter's last words", func() bool {
+	clitest.Eventually(t, "the submitter's last words", func() bool {
 		text, _ := os.ReadFile(log)
 		return strings.Contains(string(text), "killed")
 	})

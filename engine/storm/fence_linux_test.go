@@ -24,10 +24,10 @@ func TestNoOtherHostReachesWhatWeStart(t *testing.T) {
 		probeFromAnotherHost(t)
 		return
 	}
-	needStorm(t)
+	servertest.NeedJava(t, "STORM_HOME")
 	t.Parallel()
 	if err := exec.Command("unshare", "--map-root-user", "--net", "ip", "link", "add", "type", "veth").Run(); err != nil {
-		lack(t, "iproute2, and leave to make network namespaces")
+		servertest.GiveUp(t, "there is no iproute2, or no leave to make network namespaces")
 	}
 	// No jar can be fetched in there.
 	shell(t, "../../bin/services install storm")

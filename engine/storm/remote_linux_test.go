@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/millrace-bench/millrace/internal/clitest"
 	"github.com/millrace-bench/millrace/internal/servertest"
@@ -19,19 +18,8 @@ import (
 // ownCluster returns the test cluster, whose two slots no other test takes until this one ends.
 func ownCluster(t *testing.T) servertest.Server {
 	t.Helper()
-	needStorm(t)
-	t.Parallel()
+	servertest.NeedJava(t, "STORM_HOME")
 	return servertest.Own(t, "storm")
-}
-
-// eventually waits for what must come about. Its limit only keeps a broken test from hanging.
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(200 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("still waiting until %s", what)
-		}
-	}
 }
 
 // endless is a run in the background, whose processes can be told from all others by their environment.
@@ -51,7 +39,7 @@ func startEndless(t *testing.T, where string) *endless {
 	if err := e.Start(); err != nil {
 		t.Fatal(err)
 	}
-	eventually(t, "the sink has written", func() bool {
+	clitest.Eventually(t, "the sink's first line", func() bool {
 		if len(e.processes("")) == 0 {
 			t.Fatalf("the run ended: %v\n%s", e.Wait(), &e.output)
 		}
@@ -77,7 +65,7 @@ func (e *endless) processes(text string) (ids []int) {
 
 func (e *endless) leavesNothing(t *testing.T) {
 	t.Helper()
-	eventually(t, "no process of the run is left", func() bool { return len(e.processes("")) == 0 })
+	clitest.Eventually(t, "the end of the run's processes", func() bool { return len(e.processes("")) == 0 })
 }
 
 func TestARemoteRunInTwoJVMsGivesTheEmbeddedEnginesResults(t *testing.T) {
@@ -93,7 +81,7 @@ func TestARunningJobLooksNativeAndCanBeKilled(t *testing.T) {
 	cluster := ownCluster(t)
 	at := " --cluster " + cluster.Address
 	run := startEndless(t, "remote --set topology.stats.sample.rate=1"+at)
-	eventually(t, "Nimbus has counts for both stages", func() bool {
+	clitest.Eventually(t, "Nimbus's counts for both stages", func() bool {
 		counts := map[string][]string{} // emitted and executed
 		for line := range strings.Lines(cluster.Client("")) {
 			if fields := strings.Split(strings.TrimSpace(line), "\t"); fields[0] == run.name {
@@ -106,7 +94,8 @@ func TestARunningJobLooksNativeAndCanBeKilled(t *testing.T) {
 
 	status := clitest.Command(t, "status")
 	yaml := clitest.File(t, "storm.yaml", "nimbus.seeds: ["+cluster.Host+"]\nnimbus.thrift.port: "+cluster.Port)
-	status.Env = append(status.Env, "STORM_CONF_DIR="+filepath.Dir(yaml))
+	cache, _ := os.UserCacheDir() // the run above has used it
+	status.Env = append(status.Env, "STORM_CONF_DIR="+filepath.Dir(yaml), "HOME="+t.TempDir(), "XDG_CACHE_HOME="+cache)
 	clitest.Finish(t, status).Want(0, run.name, "ACTIVE")
 	clitest.Run(t, words("wc remote --topology-name "+run.name+at)...).Want(1, "is running on the cluster already")
 	clitest.Run(t, words("wc remote --set topology.workers=2"+at)...).Want(1, "the job needs 2 slots, and 1 of the cluster's 2 are free")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -36,25 +35,6 @@ func register(name string, handle func(*record.Text, *topology.Out[record.Text])
 	}})
 }
 
-// lack skips a test for want of something, which in CI is a failure.
-func lack(t *testing.T, what string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatalf("this test needs %s", what)
-	}
-	t.Skipf("this test needs %s", what)
-}
-
-func needStorm(t *testing.T) {
-	t.Helper()
-	if _, err := exec.LookPath("javac"); err != nil && os.Getenv("JAVA_HOME") == "" {
-		lack(t, "a JDK")
-	}
-	if _, err := exec.LookPath("mvn"); err != nil && os.Getenv("STORM_HOME") == "" {
-		lack(t, "Maven, or STORM_HOME")
-	}
-}
-
 func words(line string) []string { return strings.Fields(line) }
 
 // sameAsEmbedded runs a job where the words say, and wants the digests of the embedded engine.
@@ -73,7 +53,7 @@ func sameAsEmbedded(t *testing.T, app, load, where string) bench.Result {
 }
 
 func TestLocalRunsGiveTheEmbeddedEnginesResults(t *testing.T) {
-	needStorm(t)
+	servertest.NeedJava(t, "STORM_HOME")
 	for app, flags := range map[string]string{
 		// Queues this short are full all the time.
 		"word-count":      "--parallelism 3 --set topology.executor.receive.buffer.size=64",
@@ -92,7 +72,7 @@ func TestLocalRunsGiveTheEmbeddedEnginesResults(t *testing.T) {
 }
 
 func TestTheNativeControlCountsWhatArrives(t *testing.T) {
-	needStorm(t)
+	servertest.NeedJava(t, "STORM_HOME")
 	t.Parallel()
 	result := clitest.Run(t, words("pass-through local --engine storm --native --records 200000 --parallelism 2 --json --set topology.debug=False")...).Want(0).Result()
 	if !result.Cluster.Native || result.Records != 200000 || result.Sinks["sink"].Count != 200000 || result.Settings["topology.debug"] != "False" {
@@ -101,13 +81,13 @@ func TestTheNativeControlCountsWhatArrives(t *testing.T) {
 }
 
 func TestAPanicReachesTheUser(t *testing.T) {
-	needStorm(t)
+	servertest.NeedJava(t, "STORM_HOME")
 	t.Parallel()
 	clitest.Run(t, words("panics local --engine storm --records 10")...).Want(1, "middle: panic: out of grain")
 }
 
 func TestStormJudgesItsOwnSettings(t *testing.T) {
-	needStorm(t)
+	servertest.NeedJava(t, "STORM_HOME")
 	t.Parallel()
 	clitest.Run(t, words("wc local --engine storm --records 1 --set topology.wokers=2")...).Want(1, "topology.wokers is not a setting")
 	old := clitest.File(t, "old.properties", "topology.receiver.buffer.size=8\ntopology.debug=7\n")

@@ -11,14 +11,15 @@ import (
 func NeedJava(t testing.TB, home string) {
 	t.Helper()
 	if _, err := exec.LookPath("javac"); err != nil && os.Getenv("JAVA_HOME") == "" {
-		giveUp(t, "there is no JDK")
+		GiveUp(t, "there is no JDK")
 	}
 	if _, err := exec.LookPath("mvn"); err != nil && os.Getenv(home) == "" {
-		giveUp(t, "there is no Maven, and "+home+" is not set")
+		GiveUp(t, "there is no Maven, and "+home+" is not set")
 	}
 }
 
-func giveUp(t testing.TB, reason string) {
+// GiveUp skips a test for want of something, or fails it if CI=true.
+func GiveUp(t testing.TB, reason string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatal(reason)
