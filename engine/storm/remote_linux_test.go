@@ -126,6 +126,11 @@ func TestAJobOutlivesNoSubmitter(t *testing.T) {
 	clitest.Run(t, "status", run.name, "--cluster", cluster.Address).Want(1, "no job called")
 }
 
+func TestARefusalGivesNimbussReason(t *testing.T) {
+	clitest.Run(t, words("wc remote --records 1 --set topology.component.resources.onheap.memory.mb=9999 --cluster "+ownCluster(t).Address)...).
+		Want(1, "the cluster refuses the job", "TOPOLOGY_WORKER_MAX_HEAP_SIZE_MB")
+}
+
 func TestAWorkersLastWordsComeThroughNimbus(t *testing.T) {
 	at := " --cluster " + ownCluster(t).Address
 	clitest.Run(t, words("crashes remote --records 10"+at)...).Want(1, "ended with status 3", "the wheel has come off")

@@ -87,7 +87,11 @@ public final class Client {
         if (released.getCount() == 0) {
             return;
         }
-        StormSubmitter.submitTopology(name, settings, Topologies.build());
+        try {
+            StormSubmitter.submitTopology(name, settings, Topologies.build());
+        } catch (RuntimeException e) {
+            throw e.getCause() instanceof TException answer ? answer : e;
+        }
         String id = Master.ask(nimbus -> nimbus.getTopologySummaryByName(name)).get_id();
         Local.accepted();
         try {
