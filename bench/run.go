@@ -118,14 +118,13 @@ func (w *window) execute(ctx context.Context) error {
 	}()
 	ticks := time.NewTicker(watchEvery)
 	defer ticks.Stop()
-	w.began.cpu = metrics.CPUTime()
 	begun, stop := w.run.Progress.Begun(), w.session.Stop
 	var paced <-chan struct{}
 	var warm, timeUp <-chan time.Time
 	for {
 		select {
 		case <-begun:
-			begun, w.phase, w.began.cpu = nil, WarmingUp, metrics.CPUTime()
+			begun, w.phase = nil, WarmingUp
 			if paced = w.run.Progress.Paced(); w.trial.load.PaceFrom == 0 {
 				paced = nil
 				warm, timeUp = w.startClocks()
@@ -184,8 +183,8 @@ func (w *window) finish(err error) error {
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("the run was given up while %s", w.phase)
 	}
-	// The engine's own reading of the start, since this goroutine may have woken late.
-	w.began.time = w.run.Progress.View(0).Started
+	// The engine's own readings of the start, since this goroutine may have woken late.
+	w.began = moment{time: w.run.Progress.View(0).Started, cpu: w.run.Progress.CPUAtStart()}
 	w.ended.time = cmp.Or(w.run.Progress.Ended(), w.ended.time)
 	if w.warmedUp = w.warmedUp && w.measuredFrom.records < w.ended.records; !w.warmedUp {
 		w.measuredFrom = w.began

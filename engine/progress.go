@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/millrace-bench/millrace/metrics"
 	"github.com/millrace-bench/millrace/topology"
@@ -41,6 +42,7 @@ type Progress struct {
 	mu        sync.Mutex
 	now       metrics.Clock
 	started   int64
+	startCPU  time.Duration
 	ended     int64
 	stopping  bool
 	unclaimed int64
@@ -81,8 +83,15 @@ func newProgress(plan *Plan, records int64, now metrics.Clock) *Progress {
 func (p *Progress) Start() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.started = p.now()
+	p.started, p.startCPU = p.now(), metrics.CPUTime()
 	close(p.begun)
+}
+
+// CPUAtStart returns the processor time that this process had used at Start.
+func (p *Progress) CPUAtStart() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.startCPU
 }
 
 // End notes that every task has ended. An engine calls it if it has more to do
