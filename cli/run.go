@@ -121,7 +121,7 @@ func (f *runFlags) execute(cmd *cobra.Command, trial *bench.Trial) (*bench.Resul
 // ballast makes the collector wait for this much more garbage, so that blocks
 // of input do not set it off hundreds of times a second. It is never touched,
 // and so takes no memory itself.
-func ballast() []byte { return make([]byte, 12<<20) }
+func ballast() []byte { return make([]byte, 4<<20) }
 
 // interrupts turns the first Ctrl-C into stop, and the second into the end of
 // ctx. A third is no longer caught.

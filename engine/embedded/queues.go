@@ -9,7 +9,7 @@ import (
 )
 
 // queueLength is how many parcels may wait for a task.
-const queueLength = 32
+const queueLength = 24
 
 // queues is the transport between the tasks of one process. Batches go round:
 // from sender to receiver, and back to their edge's spares.
