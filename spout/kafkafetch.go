@@ -12,6 +12,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -24,7 +25,7 @@ import (
 
 const (
 	fetchVersion = 10 // from Kafka 2.1; the first that may carry zstd
-	fetchBytes   = 1 << 20
+	fetchBytes   = 4 << 20
 	fetchWait    = 500 * time.Millisecond
 	fetchTimeout = 30 * time.Second
 	maxBatch     = 256 << 20 // bytes of one answer, or of one batch once unpacked
@@ -39,9 +40,15 @@ type fetcher struct {
 	conn    net.Conn
 	release func() bool
 	request fetch.Request
+	asked   bool // and not yet answered
 }
 
+// ballast is never touched, and only makes the collector wait for more garbage.
+// Answers come at over a gigabyte a second, and collecting after every few took a quarter of the time.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 24<<20) })
+
 func dialLeader(ctx context.Context, cluster connect.Kafka, topic string, id int) (*fetcher, error) {
+	ballast()
 	dialing, cancel := context.WithTimeout(ctx, connect.StartTimeout)
 	defer cancel()
 	partitions, err := cluster.Partitions(dialing, topic)
@@ -85,17 +92,36 @@ type fetched struct {
 // abortion says that what a producer wrote from an offset up to its next marker does not count.
 type abortion struct{ producer, from int64 }
 
-func (f *fetcher) fetch(offset int64) (fetched, error) {
-	f.request.Topics[0].Partitions[0].FetchOffset = offset
+// fetch returns the batches from an offset on. If the partition has more, it
+// asks for that at once, so that the broker works while these are decoded.
+func (f *fetcher) fetch(offset int64) (answer fetched, err error) {
+	err = f.conn.SetDeadline(time.Now().Add(fetchTimeout))
+	if err == nil && f.asked && f.partition().FetchOffset != offset {
+		_, err = f.receive() // the caller has not taken all of the last answer
+	}
+	if err == nil && !f.asked {
+		err = f.ask(offset)
+	}
+	if err == nil {
+		answer, err = f.receive()
+	}
+	if next := answer.after(); err == nil && next > offset && next < answer.end {
+		err = f.ask(next)
+	}
+	return answer, err
+}
+
+func (f *fetcher) partition() *fetch.RequestPartition { return &f.request.Topics[0].Partitions[0] }
+
+func (f *fetcher) ask(offset int64) error {
+	f.partition().FetchOffset, f.asked = offset, true
+	return protocol.WriteRequest(f.conn, fetchVersion, 0, "millrace", &f.request)
+}
+
+func (f *fetcher) receive() (fetched, error) {
+	f.asked = false
 	var size [4]byte
-	err := f.conn.SetDeadline(time.Now().Add(fetchTimeout))
-	if err == nil {
-		err = protocol.WriteRequest(f.conn, fetchVersion, 0, "millrace", &f.request)
-	}
-	if err == nil {
-		_, err = io.ReadFull(f.conn, size[:])
-	}
-	if err != nil {
+	if _, err := io.ReadFull(f.conn, size[:]); err != nil {
 		return fetched{}, err
 	}
 	n := binary.BigEndian.Uint32(size[:])
@@ -134,6 +160,18 @@ func readFetched(answer []byte) (f fetched, err error) {
 		return f, errDamaged
 	}
 	return f, nil
+}
+
+// after returns the offset that follows the last whole batch, by the batches' heads alone.
+func (f *fetched) after() (next int64) {
+	for r := (wire{rest: f.batches}); ; {
+		first, body := r.fixed(8), wire{rest: r.bytes(r.fixed(4))}
+		if r.short {
+			return next
+		}
+		body.bytes(4 + 1 + 4 + 2) // the leader's epoch, the format, the checksum and the attributes
+		next = first + body.fixed(4) + 1
+	}
 }
 
 // recordBatch is the unit in which Kafka stores messages.
