@@ -138,7 +138,7 @@ func workerCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: bridge.WorkerCommand, Short: "Run one task for Flink or Storm", Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			defer runtime.KeepAlive(make([]byte, 24<<20)) // a larger ballast, since every frame is garbage too
+			defer runtime.KeepAlive(ballast(workerBallast))
 			return failed(bridge.Work(cmd.Context()))
 		},
 	}

@@ -57,7 +57,7 @@ func describeProfile(cmd *cobra.Command, trial *bench.Trial) error {
 	if err := profile.Check(trial); err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(ballast())
+	defer runtime.KeepAlive(ballast(runBallast))
 	measured, err := profile.Measure(cmd.Context(), trial)
 	if err == nil {
 		_, err = io.WriteString(cmd.OutOrStdout(), report.Description(trial.Plan)+"\n"+report.Profile(measured))

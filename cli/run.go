@@ -100,7 +100,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
 func (f *runFlags) execute(cmd *cobra.Command, trial *bench.Trial) (*bench.Result, error) {
-	defer runtime.KeepAlive(ballast())
+	defer runtime.KeepAlive(ballast(runBallast))
 	screen := newScreen(cmd.ErrOrStderr(), trial.Runtime)
 	defer screen.clear()
 	ctx, stop, release := interrupts(cmd.Context())
@@ -121,7 +121,12 @@ func (f *runFlags) execute(cmd *cobra.Command, trial *bench.Trial) (*bench.Resul
 // ballast makes the collector wait for this much more garbage, so that blocks
 // of input do not set it off hundreds of times a second. It is never touched,
 // and so takes no memory itself.
-func ballast() []byte { return make([]byte, 4<<20) }
+func ballast(size int) []byte { return make([]byte, size) }
+
+const (
+	runBallast    = 4 << 20
+	workerBallast = 24 << 20 // every frame from the JVM is garbage too
+)
 
 // interrupts turns the first Ctrl-C into stop, and the second into the end of
 // ctx. A third is no longer caught.
