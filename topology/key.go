@@ -40,6 +40,12 @@ func By[T any, K comparable](name string, of func(*T) K) Key[T, K] {
 	return Key[T, K]{name: name, of: of}
 }
 
+// Called gives the key another name for people.
+func (k Key[T, K]) Called(name string) Key[T, K] {
+	k.name = name
+	return k
+}
+
 // Kept promises that the producer emits each tuple from the task that this
 // key would pick, because it is grouped by the same value. The plan may then
 // fuse the two.
