@@ -57,6 +57,8 @@ type Component struct {
 	Emitted     int64   `json:"emitted"`
 	BusySeconds float64 `json:"busy_seconds"`
 	Tasks       []int64 `json:"tasks"` // tuples that each received, or for a spout emitted
+	// Metrics are a bolt's own, over all its tasks and the whole run.
+	Metrics []metrics.Own `json:"metrics,omitempty"`
 }
 
 // Tally is a count of lines or records that were unreadable, left out or otherwise of note.

@@ -38,7 +38,7 @@ func (t *Trial) addComponents(r *Result, run *metrics.Run) {
 	var latency metrics.Histogram
 	for _, n := range t.Plan.Topology.Nodes {
 		total := run.Total(n.ID)
-		c := Component{Name: n.Name, Received: total.In(), Emitted: total.Emitted, BusySeconds: seconds(total.Busy)}
+		c := Component{Name: n.Name, Received: total.In(), Emitted: total.Emitted, BusySeconds: seconds(total.Busy), Metrics: total.Own}
 		for _, task := range run.Components[n.ID] {
 			task.Update(func(counts *metrics.Counts) {
 				if task.IsSpout {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	gometrics "github.com/rcrowley/go-metrics"
@@ -51,6 +52,7 @@ type series struct {
 	name  string
 	meter gometrics.Meter
 	times *Histogram // of a timer
+	own   *Own       // of a bolt's own metric
 }
 
 // NewHook reads the hook's settings. It returns nil if they leave it off.
@@ -157,6 +159,16 @@ func (h *Hook) sample() []series {
 		if task.IsSink {
 			add("complete-latency", c.In(), &c.Latency)
 		}
+		for _, tally := range c.Tallies {
+			add("tally."+slug(tally.Name), tally.Count, nil)
+		}
+		for _, own := range c.Own {
+			add("metric."+slug(own.Name), own.Count, nil)
+			all[len(all)-1].own = &own
+		}
 	}
 	return all
 }
+
+// slug makes a name in words a part of a series' name.
+func slug(name string) string { return strings.ReplaceAll(strings.ReplaceAll(name, ",", ""), " ", "-") }

@@ -84,6 +84,7 @@ type Counts struct {
 	Busy     int64         // ns in its own code
 	Digest   uint64        // the sum of the hashes of a sink's results, under --verify
 	Tallies  []Tally
+	Own      []Own          // a bolt's own metrics, by name
 	Faults   map[string]int // failing checks of its own; in a worker's report, those begun less those ended
 	Execute  Histogram      // the time for a tuple, as the mean of its batch
 	Latency  Histogram      // at a sink, from when each result's record was due
@@ -114,6 +115,9 @@ func (c *Counts) Add(other *Counts) {
 	}
 	for _, tally := range other.Tallies {
 		c.AddTally(tally)
+	}
+	for _, own := range other.Own {
+		c.AddOwn(own)
 	}
 	for fault, change := range other.Faults {
 		c.AddFault(fault, change)

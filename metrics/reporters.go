@@ -28,6 +28,12 @@ func (s series) columns() (names, values []string) {
 		}
 	}
 	names, values = []string{"count"}, []string{strconv.FormatInt(s.meter.Count(), 10)}
+	if o := s.own; o != nil {
+		for _, x := range []float64{o.Sum, o.Min, o.Mean(), o.Max, o.Last} {
+			values = append(values, strconv.FormatFloat(x, 'g', -1, 64))
+		}
+		return append(names, "sum", "min", "mean", "max", "last"), values
+	}
 	if h := s.times; h != nil {
 		names = append(names, timeColumns...)
 		if h.Count() == 0 {
@@ -101,6 +107,9 @@ func consoleReporter(w io.Writer) reporter {
 			times := "\t"
 			if s.times != nil && s.times.Count() > 0 {
 				times = fmt.Sprintf("%.6f\t%.6f", s.times.Percentile(50), s.times.Percentile(99))
+			}
+			if o := s.own; o != nil {
+				times += fmt.Sprintf("\tmean %.6g, last %.6g", o.Mean(), o.Last)
 			}
 			fmt.Fprintf(table, "%s\t%d\t%.0f\t%s\n", s.name, s.meter.Count(), s.meter.RateMean(), times)
 		}

@@ -19,6 +19,11 @@ import (
 	"github.com/millrace-bench/millrace/topology"
 )
 
+var (
+	length = &topology.Metric{Name: "line length", Unit: "bytes"}
+	checks = &topology.Tally{Name: "checks made", Events: true}
+)
+
 // The application <script> has a bolt whose check fails while a file exists.
 func init() {
 	topology.Register(topology.App{Name: "<script>", Prefix: "sc", Wire: func(t *topology.Topology) {
@@ -29,6 +34,8 @@ func init() {
 				fault = errors.New("the <model> is stale")
 			}
 			out.SetHealth(fault)
+			out.Observe(length, float64(len(in.Text)))
+			out.Count(checks)
 			out.Emit(*in)
 		})))
 	}})
@@ -71,6 +78,7 @@ func TestARunIsServedAndItsHealthFollowsItsComponents(t *testing.T) {
 	}
 	await(t, url+"/health", "localhost", 200, "^ok")
 	await(t, url+"/metrics", "", 200, `(?s)millrace_latency_seconds\{.*millrace_records_done_total\{app="<script>",engine="go"\} [1-9]`)
+	await(t, url+"/metrics", "", 200, `(?s)millrace_metric_sum\{[^}]*"checked"[^}]*"line length"[^}]*\} [1-9].*millrace_metric_last\{[^}]*\} [1-9]`)
 	await(t, url+"/", "another.invalid", 421, "answers to localhost")
 	clitest.Run(t, "sc", "local", "--serve", strings.TrimPrefix(url, "http://")).Want(1, "--serve", "in use")
 
@@ -92,6 +100,17 @@ func TestARunIsServedAndItsHealthFollowsItsComponents(t *testing.T) {
 	}
 	matches(t, summary.String(), "note: the live page was drawn")
 	clitest.Run(t, "sc", "local", "--serve", "localhost").Want(2, "want [HOST:]PORT")
+}
+
+func TestABoltsOwnMetricsReachTheSummaryAndTheFiles(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	args := []string{"sc", "local", "--input", clitest.File(t, "in", "a\nabcdef\nab\n"), "--set=topology.batch_size=2"}
+	summary := clitest.Run(t, append(args, "--set=metrics.enabled=true", "--set=metrics.output="+dir)...).Want(0).Stdout
+	matches(t, summary, `checked +line length \(bytes\) +3 +9 +1 +3 +6\n`, "checks made: 3")
+	matches(t, read(t, dir, "metric.line-length.checked.2.csv"), `^t,count,sum,min,mean,max,last\n(?s:.*),3,9,1,3,6,2\n$`)
+	matches(t, read(t, dir, "tally.checks-made.checked.2.csv"), `\n\d+,3,`)
+	clitest.Run(t, append(args, "--json")...).Want(0, `"metrics":[{"name":"line length","unit":"bytes","count":3,"sum":9,"min":1,"max":6}]`)
 }
 
 func TestAProfileMeasuresEachBolt(t *testing.T) {

@@ -17,6 +17,9 @@ import (
 func Summary(r *bench.Result) string {
 	head := fmt.Sprintf("%s on %s: %s in %s s\n", r.App, r.Engine, counted(r.Records, "record"), figure(r.Seconds))
 	sections := []string{head + table(headlines(r)), table(components(r))}
+	if rows := ownMetrics(r); len(rows) > 1 {
+		sections = append(sections, table(rows))
+	}
 	if remarks := remarks(r); remarks != "" {
 		sections = append(sections, remarks)
 	}
@@ -125,6 +128,23 @@ func components(r *bench.Result) [][]string {
 	}
 	for _, c := range r.Components {
 		rows = append(rows, []string{c.Name, spread(c.Tasks), count(c.Received), count(c.Emitted), figure(c.BusySeconds) + " s"})
+	}
+	return rows
+}
+
+func ownMetrics(r *bench.Result) [][]string {
+	rows := [][]string{{"component", "metric", "values", "sum", "min", "mean", "max"}}
+	for _, c := range r.Components {
+		for _, own := range c.Metrics {
+			row := []string{c.Name, own.Name, humanize.Comma(own.Count)}
+			if own.Unit != "" {
+				row[1] += " (" + own.Unit + ")"
+			}
+			for _, x := range []float64{own.Sum, own.Min, own.Mean(), own.Max} {
+				row = append(row, fmt.Sprintf("%.7g", x))
+			}
+			rows = append(rows, row)
+		}
 	}
 	return rows
 }

@@ -28,6 +28,7 @@ type Context struct {
 	onShared  func()
 	endTime   int64
 	tallies   []tallyCount
+	observed  []Observed
 	scratch   []any
 	arena     Arena
 	recovered func() // ends the fault of the last SetHealth

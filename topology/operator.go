@@ -41,7 +41,7 @@ func (op *Operator) Fire(origin int64) {
 // EndAt says that the input has ended, at the given stream time.
 func (op *Operator) EndAt(last int64) { op.endTime = last }
 
-// Flush passes on the output and the tallies gathered so far.
+// Flush passes on the output, the tallies and the metrics gathered so far.
 func (op *Operator) Flush() {
 	for _, out := range op.outs {
 		out.flush()
@@ -52,4 +52,5 @@ func (op *Operator) Flush() {
 			op.tallies[i].n = 0
 		}
 	}
+	op.flushObserved()
 }

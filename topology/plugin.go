@@ -17,6 +17,8 @@ type Env struct {
 	Wake func()
 	// Count adds n to a tally, with an example unless that is empty. Any goroutine may call it.
 	Count func(tally *Tally, n int64, example string)
+	// Observed, if set, takes a run of a metric's values. Bolts call [Context.Observe].
+	Observed func(Observed)
 	// Ailing, if set, is told of a fault's start as 1, and its end as -1. Components call [Env.Unhealthy].
 	Ailing func(fault string, change int)
 }

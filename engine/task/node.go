@@ -42,7 +42,7 @@ func (t *Task) newNode(component *topology.Node) *node {
 	plan := t.Run.Plan
 	n.env = topology.Env{
 		Context: t.ctx, Task: t.Index, BatchSize: plan.BatchSize,
-		Stdin: t.Run.Stdin, Stdout: t.Run.Stdout, Now: t.Run.Now, Wake: t.Wake, Count: n.count, Ailing: n.ailing,
+		Stdin: t.Run.Stdin, Stdout: t.Run.Stdout, Now: t.Run.Now, Wake: t.Wake, Count: n.count, Ailing: n.ailing, Observed: n.observed,
 	}
 	for _, e := range n.Inputs {
 		lanes := make([]*lane, plan.Senders(e))
@@ -142,6 +142,11 @@ func (n *node) count(tally *topology.Tally, count int64, example string) {
 		more.Examples = []string{example}
 	}
 	n.record.Update(func(c *metrics.Counts) { c.AddTally(more) })
+}
+
+func (n *node) observed(o topology.Observed) {
+	more := metrics.Own{Name: o.Metric.Name, Unit: o.Metric.Unit, Count: o.Count, Sum: o.Sum, Min: o.Min, Max: o.Max, Last: o.Last}
+	n.record.Update(func(c *metrics.Counts) { c.AddOwn(more) })
 }
 
 func (n *node) ailing(fault string, change int) {
