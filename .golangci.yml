@@ -36,6 +36,14 @@ linters:
           files: ["**/engine/*.go", "**/engine/**/*.go", "!$test"]
           allow: [github.com/millrace-bench/millrace/config, github.com/millrace-bench/millrace/topology, github.com/millrace-bench/millrace/metrics, github.com/millrace-bench/millrace/engine]
           deny: [{pkg: github.com/millrace-bench/millrace, desc: "only config, topology and metrics are below the engines"}]
+        test-kit-links-little:
+          files: ["**/testkit/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/millrace-bench/millrace/apps}
+            - {pkg: github.com/millrace-bench/millrace/cli}
+            - {pkg: github.com/millrace-bench/millrace/report}
+            - {pkg: github.com/millrace-bench/millrace/sink}
+            - {pkg: github.com/millrace-bench/millrace/spout}
         reference-stands-alone:
           files: ["**/engine/reference/*.go", "!$test"]
           deny: [{pkg: github.com/millrace-bench/millrace/engine, desc: the reference shares no code with the engines}]

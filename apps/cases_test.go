@@ -9,6 +9,7 @@ import (
 
 	"github.com/millrace-bench/millrace/cli"
 	"github.com/millrace-bench/millrace/internal/clitest"
+	"github.com/millrace-bench/millrace/testkit"
 	"github.com/millrace-bench/millrace/topology"
 )
 
@@ -57,6 +58,6 @@ func runCase(t *testing.T, name, folder string, flags ...string) {
 	cmd.Dir = folder
 	clitest.Finish(t, cmd).Want(0)
 	for _, answer := range answers {
-		clitest.SameRows(t, clitest.Lines(t, filepath.Join(out, sinkOf(answer)+"_*")), clitest.Lines(t, answer))
+		testkit.SameRows(t, clitest.Lines(t, filepath.Join(out, sinkOf(answer)+"_*")), clitest.Lines(t, answer))
 	}
 }

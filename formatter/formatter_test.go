@@ -3,12 +3,8 @@ package formatter_test
 import (
 	"math"
 	"testing"
-	"unsafe"
 
-	"github.com/millrace-bench/millrace/config"
-	"github.com/millrace-bench/millrace/formatter"
-	"github.com/millrace-bench/millrace/topology"
-	"github.com/millrace-bench/millrace/topology/schema"
+	"github.com/millrace-bench/millrace/testkit"
 )
 
 type item struct {
@@ -25,17 +21,13 @@ type result struct {
 func TestFormatters(t *testing.T) {
 	tuple := result{"a \"b\"\r\n\x1b[2Jé", []float64{1e7, 0.1, 1e-7, 1e21, math.NaN()}, []item{{true, -3}, {}}}
 	basic := `text=a "b"\r\n\x1b[2Jé, floats=[10000000, 0.1, 1e-07, 1e+21, NaN], items=[{on=true, n=-3}, {on=false, n=0}]`
-	described, _ := schema.OfTuple[result]()
-	from := topology.Sender{Stream: &topology.Port{Name: "default", From: &topology.Node{Name: "bolt", FirstTask: 3}}, Task: 1}
 	for name, want := range map[string]string{
 		"BasicFormatter": basic,
-		"storm.applications.sink.formatter.FullInfoFormatter": "source: bolt:4, stream: default, id: {}, values: [" + basic + "]",
+		"storm.applications.sink.formatter.FullInfoFormatter": "source: bolt:2, stream: default, id: {}, values: [" + basic + "]",
 		"jsonformatter": `{"text":"a \"b\"\r\n\u001b[2Jé","floats":[10000000,0.1,1e-07,1e+21,null],"items":[{"on":true,"n":-3},{"on":false,"n":0}]}`,
 	} {
-		_, build, _ := config.Find[formatter.New](&formatter.Formatters, name)
-		format, err := build(config.Scope{}, described)
-		if got := string(format(nil, described.At(unsafe.Pointer(&tuple)), from)); err != nil || got != want {
-			t.Errorf("%s: %v\n got %s\nwant %s", name, err, got, want)
+		if got := testkit.Format(t, name, tuple); got != want {
+			t.Errorf("%s\n got %s\nwant %s", name, got, want)
 		}
 	}
 }

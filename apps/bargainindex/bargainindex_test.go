@@ -5,17 +5,14 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
-	"github.com/millrace-bench/millrace/cli"
-	"github.com/millrace-bench/millrace/internal/clitest"
+	_ "github.com/millrace-bench/millrace/apps/bargainindex"
+	"github.com/millrace-bench/millrace/testkit"
 )
 
-func TestMain(m *testing.M) { clitest.Main(m, cli.Main) }
-
 func TestAboutASixthOfTheGeneratedQuotesAreBargains(t *testing.T) {
-	if n := clitest.Verified(t, "bi", "--records", "100000").Sinks["sink"].Count; n < 7000 || n > 9000 {
+	if n := testkit.Run(t, testkit.Job{App: "bi", Records: 100000}).Sinks["sink"].Count; n < 7000 || n > 9000 {
 		t.Errorf("%d of 50000 quotes are reported, want about 16%%", n)
 	}
 }
@@ -47,27 +44,22 @@ func TestDownloadsAreSortedAndJoined(t *testing.T) {
 		{[]string{"bi.spout.class=StockPriceSpout", "bi.spout.symbols= A"}, []string{a}},
 		{[]string{"bi.spout.class=TradeQuoteSimulatedSpout", "bi.spout.symbols=B", "bi.generator.seed=42"}, []string{offer}},
 	} {
-		out := filepath.Join(t.TempDir(), "out")
-		flags := []string{"--input", folder}
-		for _, setting := range slices.Concat(c.settings, []string{"bi.sink.path=" + out, "bi.sink.formatter=JsonFormatter"}) {
-			flags = append(flags, "--set", setting)
-		}
-		clitest.Verified(t, "bi", flags...)
-		clitest.SameRows(t, clitest.Lines(t, out), c.want)
+		got := testkit.Run(t, testkit.Job{App: "bi", Set: append(c.settings, "bi.spout.path="+folder)})
+		testkit.SameRows(t, got.Rows(""), c.want)
 	}
 }
 
 func TestFaultyDownloadsNameTheirCause(t *testing.T) {
-	run := func(text string, flags ...string) clitest.Outcome {
-		folder := downloads(t, map[string]string{"A.csv": text})
-		return clitest.Run(t, append([]string{"bi", "local", "--set", "bi.spout.class=StockPriceSpout", "--input", folder}, flags...)...)
+	const class = "bi.spout.class=StockPriceSpout"
+	job := func(text string, settings ...string) testkit.Job {
+		return testkit.Job{App: "bi", Set: append(settings, class, "bi.spout.path="+downloads(t, map[string]string{"A.csv": text}))}
 	}
-	run(header+"2024-01-02,1,1,1,1,1\n2024-01-03,1,0,1,1,1\n").Want(0, `A.csv:3: High is "0"`)
-	run("Date,Open,High,Low,Close\n").Want(1, "A.csv:1", "a column Volume")
-	run("Date;Open;High;Low;Close;Volume\n").Want(1, "semicolons")
-	run("Date,Open,High,Low,Close,Volume,Note\r2024-01-02,1,1,1,1,1,\r").Want(1, "CR alone")
-	run("").Want(1, "A.csv is empty")
-	run(header, "--set", "bi.spout.symbols=A,B").Want(1, "no file B.csv")
-	clitest.Run(t, "bi", "local", "--set", "bi.spout.class=StockPriceSpout").Want(2, "bi.spout.path", "download")
-	clitest.Run(t, "bi", "local", "--input", "quotes=quotes.csv").Want(2, "only one of the two spouts")
+	testkit.Run(t, job(header+"2024-01-02,1,1,1,1,1\n2024-01-03,1,0,1,1,1\n")).Remarked(`A.csv:3: High is "0"`)
+	testkit.Refused(t, job("Date,Open,High,Low,Close\n"), "A.csv:1", "a column Volume")
+	testkit.Refused(t, job("Date;Open;High;Low;Close;Volume\n"), "semicolons")
+	testkit.Refused(t, job("Date,Open,High,Low,Close,Volume,Note\r2024-01-02,1,1,1,1,1,\r"), "CR alone")
+	testkit.Refused(t, job(""), "A.csv is empty")
+	testkit.Refused(t, job(header, "bi.spout.symbols=A,B"), "no file B.csv")
+	testkit.Refused(t, testkit.Job{App: "bi", Set: []string{class}}, "bi.spout.path", "download")
+	testkit.Refused(t, testkit.Job{App: "bi", Inputs: map[string]string{"quotes": ""}}, "only one of the two spouts")
 }

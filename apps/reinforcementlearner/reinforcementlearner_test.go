@@ -4,16 +4,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/millrace-bench/millrace/cli"
-	"github.com/millrace-bench/millrace/internal/clitest"
+	_ "github.com/millrace-bench/millrace/apps/reinforcementlearner"
+	"github.com/millrace-bench/millrace/testkit"
 )
 
-func TestMain(m *testing.M) { clitest.Main(m, cli.Main) }
+func job(settings ...string) testkit.Job { return testkit.Job{App: "rl", Set: settings} }
 
 func TestEveryLearnerSettlesOnTheBestPage(t *testing.T) {
 	for _, kind := range []string{"intervalEstimator", "sampsonSampler", "optimisticSampsonSampler", "randomGreedyLearner"} {
-		out := clitest.Run(t, "rl", "local", "--json", "--set", "rl.generator.count=8000", "--set", "rl.reward.spout.logical_rate=1000",
-			"--set", "rl.learner.type="+kind, "--set", "rl.sink.class=ActionSink").Want(0).Stderr
+		out := testkit.Run(t, job("rl.generator.count=8000", "rl.reward.spout.logical_rate=1000", "rl.learner.type="+kind, "rl.sink.class=ActionSink")).Console
 		if n := strings.Count(out, ",page3\n"); n < 4500 {
 			t.Errorf("%s picks page3 for %d of 8000 events", kind, n)
 		}
@@ -22,21 +21,20 @@ func TestEveryLearnerSettlesOnTheBestPage(t *testing.T) {
 
 func TestTheGeneratorsEndTogether(t *testing.T) {
 	for setting, want := range map[string]int64{"rl.generator.count=1": 1, "rl.generator.count=51": 52, "rl.generator.max_rounds=52": 54} {
-		if got := clitest.Verified(t, "rl", "--set", setting, "--set", "rl.reward.source.class=RewardSource").Records; got != want {
+		if got := testkit.Run(t, job(setting, "rl.reward.source.class=RewardSource")).Records; got != want {
 			t.Errorf("%s gives %d records, want %d", setting, got, want)
 		}
 	}
 }
 
 func TestActionsAreChecked(t *testing.T) {
-	clitest.Run(t, "rl", "local", "--set", "rl.learner.actions=a;b, a").Want(2, `"a" twice`)
-	clitest.Run(t, "rl", "local", "--set", "rl.learner.actions=a,,b").Want(2, "rl.learner.actions")
-	rewards := clitest.File(t, "rewards.csv", "page1,5\nPage2,5\n")
-	clitest.Run(t, "rl", "local", "--records", "100", "--input", "reward="+rewards).Want(0, `rewards.csv:2: the action is "Page2"`)
+	testkit.Refused(t, job("rl.learner.actions=a;b, a"), `"a" twice`)
+	testkit.Refused(t, job("rl.learner.actions=a,,b"), "rl.learner.actions")
+	testkit.Run(t, testkit.Job{App: "rl", Records: 100, Inputs: map[string]string{"reward": "page1,5\nPage2,5\n"}}).Remarked(`reward:2: the action is "Page2"`)
 }
 
 func TestOldKeySetsTheThreads(t *testing.T) {
-	if got := clitest.Verified(t, "rl", "--records", "100", "--set", "bolt.threads=3").Settings["rl.learner.threads"]; got != "3" {
+	if got := testkit.Run(t, testkit.Job{App: "rl", Records: 100, Set: []string{"bolt.threads=3"}}).Settings["rl.learner.threads"]; got != "3" {
 		t.Errorf("the learner has %q threads, want 3", got)
 	}
 }

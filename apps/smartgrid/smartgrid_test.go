@@ -3,17 +3,14 @@ package smartgrid_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/millrace-bench/millrace/cli"
-	"github.com/millrace-bench/millrace/internal/clitest"
+	_ "github.com/millrace-bench/millrace/apps/smartgrid"
 	"github.com/millrace-bench/millrace/record"
+	"github.com/millrace-bench/millrace/testkit"
 )
-
-func TestMain(m *testing.M) { clitest.Main(m, cli.Main) }
 
 type load struct {
 	record.Plug
@@ -35,12 +32,11 @@ func TestRandomLoadsGiveTheResultsOfTheDefinition(t *testing.T) {
 			loads = append(loads, l)
 			fmt.Fprintf(&text, "0,%d,%v,1,%d,%d,%d\n", l.second, l.value, l.PlugID, l.HouseholdID, l.HouseID)
 		}
-		out := t.TempDir()
-		settings := fmt.Sprintf("sg.sliding_window.length=%d\nsg.slice.length=%d\nsg.house_load.frequency=%d\nsg.plug_load.frequency=%[3]d\nsg.history.days=%d\n"+
-			"sg.sink.formatter=JsonFormatter\nsg.outlier.sink.path=%s/outliers\nsg.prediction.sink.path=%[5]s/predictions\n", testWindow, testSlice, testPeriod/2, testDays, out)
-		clitest.Verified(t, "sg", "--input", clitest.File(t, "plugs.csv", text.String()), "--config", clitest.File(t, "sg.properties", settings))
-		clitest.SameRows(t, clitest.Lines(t, filepath.Join(out, "outliers")), slowOutliers(loads))
-		clitest.SameRows(t, clitest.Lines(t, filepath.Join(out, "predictions")), slowPredictions(loads))
+		settings := fmt.Sprintf("sg.sliding_window.length=%d sg.slice.length=%d sg.house_load.frequency=%d sg.plug_load.frequency=%[3]d sg.history.days=%d",
+			testWindow, testSlice, testPeriod/2, testDays)
+		got := testkit.Run(t, testkit.Job{App: "sg", Input: text.String(), Set: strings.Fields(settings)})
+		testkit.SameRows(t, got.Rows("outlier"), slowOutliers(loads))
+		testkit.SameRows(t, got.Rows("prediction"), slowPredictions(loads))
 	}
 }
 
@@ -114,30 +110,22 @@ func slowPredictions(loads []load) (rows []string) {
 }
 
 func TestGeneratedPlugsTurnOnAndOff(t *testing.T) {
-	text := clitest.Run(t, "generate", "sg", "--records", "2000", "--config", clitest.File(t, "sg.properties", `
-sg.generator.houses.num=1
-sg.generator.households.min=1
-sg.generator.households.max=1
-sg.generator.plugs.min=1
-sg.generator.plugs.max=1
-sg.generator.load.list=1000
-sg.generator.on.lengths=10
-sg.generator.on.probability=1
-`)).Want(0).Stdout
-	var readings []record.PlugReading
-	for line := range strings.FieldsSeq(text) {
-		var r record.PlugReading
-		if _, err := fmt.Sscanf(line, "%d,%d,%g,%d,0,0,0", new(int), &r.Timestamp, &r.Value, &r.Property); err != nil {
-			t.Fatalf("%q: %v", line, err)
-		}
-		readings = append(readings, r)
-	}
+	readings := testkit.Generate[record.PlugReading](t, "SmartPlugGenerator", 2000, strings.Fields(`
+app.generator.houses.num=1
+app.generator.households.min=1
+app.generator.households.max=1
+app.generator.plugs.min=1
+app.generator.plugs.max=1
+app.generator.load.list=1000
+app.generator.on.lengths=10
+app.generator.on.probability=1
+`)...)
 	on, joules := 0, 0.0
 	for round := range 1000 {
 		load, work := readings[2*round], readings[2*round+1]
 		joules += load.Value
 		switch {
-		case load.Property != record.PlugLoad || work.Property != record.PlugWork || int(work.Timestamp) != 1377993600+round:
+		case load.Property != record.PlugLoad || work.Property != record.PlugWork || int(work.Timestamp) != 1000*(1377993600+round):
 			t.Fatalf("round %d has %+v and %+v", round, load, work)
 		case work.Value < joules/3.6e6-0.001 || work.Value > joules/3.6e6+0.001:
 			t.Fatalf("round %d has the work %v kWh after %v J", round, work.Value, joules)
@@ -158,6 +146,6 @@ func TestSettingsThatDoNotFitAreRefused(t *testing.T) {
 		"sg.generator.plugs.min=21":       "no less than sg.generator.plugs.min",
 		"sg.generator.houses.num=1000000": "at most 10000000",
 	} {
-		clitest.Run(t, "sg", "local", "--set", setting).Want(2, cause)
+		testkit.Refused(t, testkit.Job{App: "sg", Set: []string{setting}}, cause)
 	}
 }
