@@ -42,9 +42,10 @@ func failed(err error) error {
 // progress, warnings and errors go to stderr.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := runCommand(args)
-	root.AddCommand(listCommand(), describeCommand(), generateCommand(), reportCommand())
+	root.AddCommand(listCommand(), describeCommand(), generateCommand(), reportCommand(), newCommand())
 	root.AddCommand(compareCommand(), sustainCommand(), measureCommand())
 	root.AddCommand(statusCommand(), killCommand(), classPathCommand(), workerCommand())
+	addCompletion(root)
 	root.Version, root.SilenceErrors, root.SilenceUsage = bench.Version(), true, true
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(stdin)

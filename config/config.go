@@ -28,17 +28,19 @@ const environmentPrefix = "MILLRACE"
 
 // Config is the settings of one run, and what has been learnt by reading them.
 type Config struct {
-	mu      sync.Mutex
-	layers  *viper.Viper
-	origins map[string]origin // by canonical key
-	known   map[string]string // canonical key to its declared spelling
-	ignored []string          // patterns of keys that have no effect
-	used    map[string]string
-	inputs  map[string]string
-	faults  []error
-	shared  map[any]any
-	given   Portable
-	moved   map[string]string // see Portable.Adopt
+	mu       sync.Mutex
+	layers   *viper.Viper
+	origins  map[string]origin      // by canonical key
+	known    map[string]string      // canonical key to its declared spelling
+	declared map[string]Declaration // by that spelling
+	offered  map[string][]string    // by that spelling: the parts that a key may name
+	ignored  []string               // patterns of keys that have no effect
+	used     map[string]string
+	inputs   map[string]string
+	faults   []error
+	shared   map[any]any
+	given    Portable
+	moved    map[string]string // see Portable.Adopt
 }
 
 // origin is where a key was given, and how it was spelt there.
@@ -68,12 +70,14 @@ func Load(path string, overrides ...string) (*Config, error) {
 // Parse is Load for properties in memory. Faults call them name.
 func Parse(name string, text []byte, overrides ...string) (*Config, error) {
 	c := &Config{
-		origins: map[string]origin{},
-		known:   map[string]string{},
-		used:    map[string]string{},
-		inputs:  map[string]string{},
-		shared:  map[any]any{},
-		given:   Portable{Name: name, Text: text, Overrides: overrides},
+		origins:  map[string]origin{},
+		known:    map[string]string{},
+		declared: map[string]Declaration{},
+		offered:  map[string][]string{},
+		used:     map[string]string{},
+		inputs:   map[string]string{},
+		shared:   map[any]any{},
+		given:    Portable{Name: name, Text: text, Overrides: overrides},
 	}
 	// No key holds the delimiter, so that a.b and a.b.c can both be set.
 	c.layers = viper.NewWithOptions(
@@ -157,6 +161,20 @@ func (c *Config) Used() map[string]string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return maps.Clone(c.used)
+}
+
+// Known returns the declaration of every key that was read or accepted. The
+// choices of one that names a part are the parts that would do.
+func (c *Config) Known() map[string]Declaration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	known := maps.Clone(c.declared)
+	for key, names := range c.offered {
+		d := known[key]
+		d.Choices = names
+		known[key] = d
+	}
+	return known
 }
 
 // Inputs returns the files and folders that the run reads, by the key or flag

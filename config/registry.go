@@ -66,6 +66,7 @@ func Find[V any](r *Registry, name string) (part Part, value V, ok bool) {
 // Choose returns the part that a setting names, or else the usual one, among
 // those whose value is a V. An unknown name is a fault.
 func Choose[V any](r *Registry, scope Scope, class Setting[string], usual string) (part Part, value V, ok bool) {
+	scope.offer(class.declared.Keys[0], Names(PartsOf[V](r)))
 	name, set := class.Lookup(scope)
 	if !set {
 		name = usual
@@ -76,6 +77,14 @@ func Choose[V any](r *Registry, scope Scope, class Setting[string], usual string
 		RejectName(scope, class, PartsOf[V](r))
 	}
 	return part, value, ok
+}
+
+func (s Scope) offer(key Key, names []string) {
+	s.config.mu.Lock()
+	defer s.config.mu.Unlock()
+	for _, prefix := range s.prefixes {
+		s.config.offered[key.Under(prefix)] = names
+	}
 }
 
 // RejectName records the fault that a setting names none of parts.

@@ -10,9 +10,10 @@ const Masked = "********"
 
 // Declaration describes a setting to people: in help, in lists and in the manual.
 type Declaration struct {
-	Keys    []Key  // the first that is set wins
-	Default string // empty if there is none
-	Allowed string // completes "want ..."
+	Keys    []Key    // the first that is set wins
+	Default string   // empty if there is none
+	Allowed string   // completes "want ..."
+	Choices []string // the values, if they are few
 	Summary string
 }
 
@@ -192,7 +193,7 @@ func (s Setting[T]) find(scope Scope) (text string, from origin, ok bool) {
 	for _, prefix := range scope.prefixes {
 		for _, key := range s.declared.Keys {
 			full := key.Under(prefix)
-			scope.config.known[canonical(full)] = full
+			scope.config.known[canonical(full)], scope.config.declared[full] = full, s.declared
 			if !ok {
 				text, from, ok = scope.config.lookup(full)
 			}

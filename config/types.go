@@ -86,7 +86,7 @@ func Bool(key string, fallback bool, summary string) Setting[bool] {
 	return Custom(key, strconv.FormatBool(fallback), "true or false", summary, func(text string) (bool, bool) {
 		yes := strings.EqualFold(text, "true")
 		return yes, yes || strings.EqualFold(text, "false")
-	})
+	}).among("true", "false")
 }
 
 // Text declares free text.
@@ -120,7 +120,12 @@ func Choice(key string, choices []string, summary string) Setting[string] {
 	return Custom(key, choices[0], oneOf(choices), summary, func(text string) (string, bool) {
 		i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, text) })
 		return choices[max(i, 0)], i >= 0
-	})
+	}).among(choices...)
+}
+
+func (s Setting[T]) among(choices ...string) Setting[T] {
+	s.declared.Choices = choices
+	return s
 }
 
 // List declares one or more values of the item's type, parted by commas or

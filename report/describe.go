@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/topology"
 )
@@ -68,7 +67,7 @@ func settingRows(t *topology.Topology) (rows [][]string) {
 	used := t.Config.Config().Used()
 	for _, d := range t.Declared {
 		key := d.Keys[0].Name
-		rows = append(rows, []string{key, cmp.Or(used[key], d.Default, "-"), plainText(d.Summary)})
+		rows = append(rows, []string{key, cmp.Or(used[key], d.Default, "-"), PlainText(d.Summary)})
 		delete(used, key)
 	}
 	for _, key := range slices.Sorted(maps.Keys(used)) {
@@ -77,8 +76,8 @@ func settingRows(t *topology.Topology) (rows [][]string) {
 	return rows
 }
 
-// plainText takes the code marks out of a summary.
-func plainText(summary string) string { return strings.ReplaceAll(summary, "`", "") }
+// PlainText takes the code marks out of a summary.
+func PlainText(summary string) string { return strings.ReplaceAll(summary, "`", "") }
 
 // Dot renders a plan for Graphviz, with a box around each stage.
 func Dot(p *engine.Plan) string {
@@ -96,27 +95,4 @@ func Dot(p *engine.Plan) string {
 		fmt.Fprintf(&text, "  %q -> %q [label=%q];\n", e.From.From.Name, e.To.Name, grouping(e))
 	}
 	return text.String() + "}\n"
-}
-
-// Parts renders a list of plugins or applications, with their settings if asked.
-func Parts(parts []config.Part, withSettings bool) string {
-	var rows [][]string
-	for _, part := range slices.CompactFunc(slices.Clone(parts), func(a, b config.Part) bool { return a.Name == b.Name }) {
-		rows = append(rows, []string{part.Name, plainText(part.Summary)})
-		if !withSettings {
-			continue
-		}
-		if len(part.Aliases) > 0 {
-			rows = append(rows, []string{"", "also named " + strings.Join(part.Aliases, ", ")})
-		}
-		for _, setting := range part.Settings {
-			d := setting.Declaration()
-			text := plainText(d.Summary)
-			if d.Default != "" {
-				text += " [" + d.Default + "]"
-			}
-			rows = append(rows, []string{"  " + d.Keys[0].Under("<prefix>."), text})
-		}
-	}
-	return table(rows)
 }

@@ -1,0 +1,3 @@
+module example.com/ysb
+
+go 1.26.0
