@@ -21,6 +21,11 @@ type Result struct {
 	// AtSaturation says that the run was unpaced, so latency ran from each record's read.
 	AtSaturation bool `json:"at_saturation"`
 
+	// Responses are the worst of each sink that has a deadline, in a paced run.
+	Responses Responses `json:"responses,omitempty"`
+	// Estimate says why a paced run of a rated application does not count as the benchmark's own.
+	Estimate []string `json:"estimate,omitempty"`
+
 	// ConsumerLag is the messages that the spouts left on their servers, where those tell.
 	ConsumerLag *int64 `json:"consumer_lag,omitempty"`
 
@@ -81,7 +86,7 @@ type Stage struct {
 
 // withdrawFigures takes the speed out of a result that must not be quoted.
 func (r *Result) withdrawFigures() {
-	r.Throughput, r.Latency = 0, nil
+	r.Throughput, r.Latency, r.Responses = 0, nil, nil
 	for name, sink := range r.Sinks {
 		sink.Latency = nil
 		r.Sinks[name] = sink

@@ -27,10 +27,11 @@ type Session struct {
 
 // Status is how far a run has come.
 type Status struct {
-	Phase   Phase
-	Elapsed time.Duration // in this phase, or since the sources began
-	Records int64         // whose work has reached the sinks
-	Of      int64         // 0 if not known
+	Phase     Phase
+	Elapsed   time.Duration // in this phase, or since the sources began
+	Records   int64         // whose work has reached the sinks
+	Of        int64         // 0 if not known
+	*Standing               // of a rated application, except while it is verified
 }
 
 // Phase is a part of a run.
@@ -193,7 +194,7 @@ func (w *window) finish(err error) error {
 }
 
 func (w *window) status() Status {
-	s := Status{Phase: w.phase, Of: w.trial.Records}
+	s := Status{Phase: w.phase, Of: w.trial.Records, Standing: w.standing()}
 	if started := w.run.Progress.View(0).Started; started > 0 {
 		_, s.Records = w.run.Progress.Records()
 		s.Elapsed = time.Duration(w.run.Now() - started)

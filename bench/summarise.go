@@ -29,6 +29,7 @@ func (t *Trial) summarise(w *window) *Result {
 	}
 	t.addComponents(r, w.run.Metrics)
 	t.addTallies(r, w.run.Metrics)
+	t.addDeadlines(r, w)
 	t.addCaveats(r, w)
 	t.addCluster(r, w.run.Cluster)
 	return r

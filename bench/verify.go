@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -35,6 +36,7 @@ func (t *Trial) verify(ctx context.Context, run *engine.Run, s Session, r *Resul
 		tasks = append(tasks, n.Tasks)
 	}
 	if t.Answer == nil || !slices.Equal(t.Answer.Tasks, tasks) || !maps.EqualFunc(t.Answer.Records, records, maps.Equal) {
+		debug.FreeOSMemory() // the run's state, which the reference is about to build again
 		began, watched := time.Now(), time.Now()
 		want, err := reference.Run(ctx, graph, records, func(done int64) {
 			if time.Since(watched) >= watchEvery {

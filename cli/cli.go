@@ -43,7 +43,7 @@ func failed(err error) error {
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := runCommand(args)
 	root.AddCommand(listCommand(), describeCommand(), generateCommand(), reportCommand(), newCommand())
-	root.AddCommand(compareCommand(), sustainCommand(), measureCommand())
+	root.AddCommand(compareCommand(), sustainCommand(), measureCommand(), attemptCommand())
 	root.AddCommand(statusCommand(), killCommand(), classPathCommand(), workerCommand())
 	addCompletion(root)
 	root.Version, root.SilenceErrors, root.SilenceUsage = bench.Version(), true, true

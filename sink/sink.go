@@ -11,6 +11,7 @@ package sink
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/formatter"
@@ -33,6 +34,8 @@ type Spec struct {
 	Key  string // its name in settings and results: <prefix>.<Key>.sink.path
 	// OtherKey is the name that some older settings files have for Key.
 	OtherKey string
+	// Deadline, if set, is the longest that a result may take from when its record was due.
+	Deadline time.Duration
 }
 
 // To adds a sink that takes the streams, shuffled.
@@ -53,7 +56,7 @@ func add[T any](spec Spec, link func(*topology.Stream[T]) topology.Link, first *
 	cfg := t.Config.Named(spec.Key, spec.OtherKey)
 	cfg.Accept(Settings...)
 	cfg.AcceptParts(append(Classes.Parts(), formatter.Formatters.Parts()...))
-	n := &topology.Node{Name: cmp.Or(spec.Name, "sink"), Key: spec.Key, Tasks: t.Parallelism(cfg, threads)}
+	n := &topology.Node{Name: cmp.Or(spec.Name, "sink"), Key: spec.Key, Tasks: t.Parallelism(cfg, threads), Deadline: spec.Deadline}
 	topology.AddSink(t, n, links...)
 
 	usual := nullClass

@@ -13,6 +13,7 @@ type App struct {
 	Summary  string
 	Settings []config.Declared
 	Wire     func(t *Topology)
+	Rating   *Rating // nil unless it has one
 }
 
 var apps config.Registry

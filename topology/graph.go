@@ -3,6 +3,7 @@ package topology
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/millrace-bench/millrace/config"
 )
@@ -45,9 +46,10 @@ type Node struct {
 	Inputs    []*Edge
 	Outputs   []*Port
 
-	Spout SpoutPlugin // of a spout
-	Sink  OpenSink    // of a sink
-	start func(*Operator)
+	Spout    SpoutPlugin   // of a spout
+	Sink     OpenSink      // of a sink
+	Deadline time.Duration // of a sink: the longest that a result may take; 0 for no limit
+	start    func(*Operator)
 }
 
 // Port is one output stream of a component.

@@ -8,8 +8,10 @@ import (
 	"github.com/millrace-bench/millrace/record"
 )
 
+const mostExpressways = 10000
+
 var (
-	expressways = config.Int("generator.expressways", 1, config.Between(1, 10000), "the number of expressways, L")
+	expressways = config.Int("generator.expressways", 1, config.Between(1, mostExpressways), "the number of expressways, L")
 	duration    = config.Int("generator.seconds", 0, config.Between(0, math.MaxInt32), "seconds of traffic, 0 for no end")
 )
 

@@ -15,6 +15,8 @@
 package linearroad
 
 import (
+	"time"
+
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/record"
 	"github.com/millrace-bench/millrace/sink"
@@ -35,6 +37,11 @@ func init() {
 		Summary:  "the Linear Road benchmark: sets and charges tolls, warns of accidents and answers queries",
 		Settings: []config.Declared{freeCars, freeSpeed, historyPath},
 		Wire:     wire,
+		Rating: &topology.Rating{
+			Name: "L", SizeKey: "generator.expressways", Largest: mostExpressways, PeakRate: 1750,
+			Seconds: runLasts, SecondsKey: "generator.seconds", PeakSeconds: 10 * 60,
+			Fixed: []string{"toll.free_cars", "toll.free_speed"},
+		},
 	})
 }
 
@@ -177,14 +184,16 @@ func wire(t *topology.Topology) {
 	assessments := topology.Bolt(accountBolt, topology.Fields(quotes, byPayer, charge), topology.Fields(s.balanceQueries, byAsker, s.tellBalance).Emits(s.balances)).As("assessments")
 	expenditures := topology.Bolt(historyBolt, topology.Fields(s.expenditureQueries, byAsker, tellExpenditure(historyOf(t))))
 
-	sink.To(named("toll"), s.notifications)
-	sink.To(named("accident"), s.alerts)
-	sink.To(named("assessment"), assessments)
-	sink.To(named("balance"), s.balances)
-	sink.To(named("expenditure"), expenditures)
+	sink.To(named("toll", 5*time.Second), s.notifications)
+	sink.To(named("accident", 5*time.Second), s.alerts)
+	sink.To(named("assessment", 0), assessments)
+	sink.To(named("balance", 5*time.Second), s.balances)
+	sink.To(named("expenditure", 10*time.Second), expenditures)
 }
 
-func named(name string) sink.Spec { return sink.Spec{Name: name, Key: name} }
+func named(name string, deadline time.Duration) sink.Spec {
+	return sink.Spec{Name: name, Key: name, Deadline: deadline}
+}
 
 var (
 	lateReports       = &topology.Tally{Name: "reports left out for being out of order", Advice: "sort the input by time"}
@@ -192,18 +201,18 @@ var (
 )
 
 func (s *streams) dispatch(e *record.RoadEvent, out *topology.Out[Report]) {
-	time := int64(e.Timestamp) / 1000
+	second := int64(e.Timestamp) / 1000
 	switch {
 	case e.Type == record.BalanceQuery:
-		s.balanceQueries.Emit(out.Context, Query{Time: time, VID: e.VID, QID: e.QID})
+		s.balanceQueries.Emit(out.Context, Query{Time: second, VID: e.VID, QID: e.QID})
 	case e.Type == record.ExpenditureQuery:
-		s.expenditureQueries.Emit(out.Context, Query{Time: time, VID: e.VID, QID: e.QID, XWay: e.XWay, Day: e.Day})
+		s.expenditureQueries.Emit(out.Context, Query{Time: second, VID: e.VID, QID: e.QID, XWay: e.XWay, Day: e.Day})
 	case e.Type == record.TravelTimeQuery:
 		out.Count(travelTimeQueries)
 	case int64(e.Timestamp) < out.Time():
 		out.Count(lateReports)
 	default:
 		at := Segment{XWay: e.XWay, Dir: uint8(e.Dir), Seg: uint8(e.Seg)}
-		out.Emit(Report{VID: e.VID, Pos: e.Pos, Time: time, Segment: at, Lane: uint8(e.Lane), Speed: uint8(e.Speed)})
+		out.Emit(Report{VID: e.VID, Pos: e.Pos, Time: second, Segment: at, Lane: uint8(e.Lane), Speed: uint8(e.Speed)})
 	}
 }

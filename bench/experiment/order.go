@@ -2,15 +2,14 @@ package experiment
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"time"
 
 	"github.com/millrace-bench/millrace/bench"
+	"github.com/millrace-bench/millrace/bench/fresh"
 	"github.com/millrace-bench/millrace/bench/results"
 	"github.com/millrace-bench/millrace/bench/timing"
 	"github.com/millrace-bench/millrace/config"
@@ -19,7 +18,7 @@ import (
 	"github.com/millrace-bench/millrace/topology"
 )
 
-// order is one run, as its process is told it. It may hold secrets, so it travels on standard input.
+// order is one run, as its process is told it.
 type order struct {
 	App, Engine string
 	Config      string
@@ -33,9 +32,8 @@ type order struct {
 	Verify   int64 // so many records
 	Schedule timing.Schedule
 
-	Rate      float64
-	Answer    *bench.Answer // the reference's, if an earlier run has worked it out
-	ReplyFile string
+	Rate   float64
+	Answer *bench.Answer // the reference's, if an earlier run has worked it out
 
 	oneThread bool
 }
@@ -50,24 +48,12 @@ type reply struct {
 // Serve is the body of a run's process: it reads an order and carries it out.
 // It gives the run up if stdin ends, which shows that the experiment has.
 func Serve(ctx context.Context, stdin io.Reader) error {
-	var o order
-	if err := json.NewDecoder(stdin).Decode(&o); err != nil {
-		return fmt.Errorf("this command is for compare and sustain to call: %w", err)
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	go func() {
-		defer cancel()
-		_, _ = io.Copy(io.Discard, stdin) // any end will do
-	}()
-	var r reply
-	if err := o.carryOut(ctx, &r); err != nil {
-		r.Run.Error = err.Error()
-	}
-	text, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(o.ReplyFile, text, 0o600)
+	return fresh.Serve(ctx, stdin, func(ctx context.Context, o order) (r reply) {
+		if err := o.carryOut(ctx, &r); err != nil {
+			r.Run.Error = err.Error()
+		}
+		return r
+	})
 }
 
 // quiet drops what console sinks and reporters print, which would be timed too.

@@ -193,6 +193,20 @@ func keyFor(app topology.App, role results.Role, key string) (spelt string, appl
 	})
 }
 
+// spellFor returns those of the settings that are for an application, in its spelling.
+func spellFor(app topology.App, role results.Role, settings []string) (its []string) {
+	for _, setting := range settings {
+		name, _, _ := strings.Cut(setting, "=")
+		if spelt, applies := keyFor(app, role, name); applies {
+			its = append(its, spelt+setting[len(name):])
+		}
+	}
+	return its
+}
+
+// SetFor returns Set as a run of the application gets it.
+func (s *Spec) SetFor(app topology.App) []string { return spellFor(app, results.Subject, s.Set) }
+
 // orderFor stacks a cell's settings: the tuning's, the user's, the varied ones, and then what keeps it fair.
 func (s *Spec) orderFor(app topology.App, key results.Key, engineName string) order {
 	o := order{App: app.Name, Engine: engineName, Config: s.Config, Options: topology.Options{Parallelism: key.Parallelism, Replay: !s.NoReplay}}
@@ -206,12 +220,7 @@ func (s *Spec) orderFor(app topology.App, key results.Key, engineName string) or
 	for _, name := range slices.Sorted(maps.Keys(key.Varied)) {
 		given = append(given, name+"="+key.Varied[name])
 	}
-	for _, setting := range given {
-		name, _, _ := strings.Cut(setting, "=")
-		if spelt, applies := keyFor(app, key.Role, name); applies {
-			o.Set = append(o.Set, spelt+setting[len(name):])
-		}
-	}
+	o.Set = append(o.Set, spellFor(app, key.Role, given)...)
 	cfg, err := config.Load(o.Config, o.Set...)
 	if err != nil {
 		return o // preparing it reports the same

@@ -5,6 +5,9 @@
 // An unpaced run gives the first guess. The search brackets the rate, halves
 // the bracket, and confirms its lower end by a longer run. It starts no run
 // itself, so each can have a process of its own.
+//
+// An application that declares a [topology.Rating] is measured by the size of
+// its input instead, in real time and against its own deadlines: see [Rater].
 package sustain
 
 import (
@@ -26,6 +29,8 @@ const (
 	confirmWindows = 3
 	// A backlog grows if it gains more than this share of the records offered meanwhile.
 	growthAllowed = 0.02
+	// A source is the limit if it is busy for more than this share of the time.
+	generatorShare = 0.5
 )
 
 // Search returns the run that confirmed the rate, with its Search set. If there
@@ -129,7 +134,7 @@ func judge(run *results.Run, rate, sloMs float64) results.Limit {
 	default:
 		return ""
 	}
-	if busiest := run.Graph.Nodes[run.Graph.Bottleneck()]; busiest.Role == topology.SpoutRole && busiest.Busy > 0.5 {
+	if busiest := run.Graph.Nodes[run.Graph.Bottleneck()]; busiest.Role == topology.SpoutRole && busiest.Busy > generatorShare {
 		return results.GeneratorLimit
 	}
 	return limit
