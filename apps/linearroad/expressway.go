@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/millrace-bench/millrace/bolt"
 	"github.com/millrace-bench/millrace/record"
 )
 
@@ -26,7 +27,8 @@ const (
 type expressway struct {
 	number, total int32
 	rand          *rand.Rand
-	queries       int32 // so far
+	draws         bolt.SplitMix64 // one for each report, where a call of rand would take a third of the time
+	queries       int32           // so far
 	run
 }
 
@@ -57,14 +59,14 @@ type parked struct {
 	since int16
 }
 
-func (c *car) seg() int32 { return c.pos / segmentFeet }
+func (c *car) seg() int32 { return int32(uint32(c.pos) / segmentFeet) }
 
 func (r *run) placeOf(c *car) *place { return &r.places[c.dir][c.seg()] }
 
 // simulate appends the events of a second, of which there is at least one.
 func (x *expressway) simulate(second int64, events []record.RoadEvent) []record.RoadEvent {
 	if x.now = int16(second % runLasts); x.now == 0 {
-		x.run = run{}
+		x.run, x.draws = run{}, bolt.SplitMix64(x.rand.Uint64())
 	}
 	if x.now%accidentEvery == 0 {
 		x.crashAt = x.now + int16(x.rand.IntN(accidentEvery))
@@ -75,14 +77,14 @@ func (x *expressway) simulate(second int64, events []record.RoadEvent) []record.
 	at, cohort := record.Time(1000*second), x.cohorts[x.now%reportEvery]
 	staying := cohort[:0]
 	for i := range cohort {
-		c := &cohort[i]
-		if events = x.report(events, at, c, x.drive(c)); c.lane != exitLane {
+		c, draw := &cohort[i], x.draws.Next()
+		if events = x.report(events, at, c, x.drive(c, uint32(draw>>32)), uint32(draw)); c.lane != exitLane {
 			staying = append(staying, *c)
 		}
 	}
 	for range tripsASecond {
 		c := x.enter()
-		events, staying = x.report(events, at, &c, entrySpeed), append(staying, c)
+		events, staying = x.report(events, at, &c, entrySpeed, uint32(x.draws.Next())), append(staying, c)
 	}
 	x.cohorts[x.now%reportEvery] = staying
 	return events
@@ -108,7 +110,7 @@ func (x *expressway) enter() car {
 }
 
 // drive takes a car through 30 s, and returns its speed. That is too low to skip a segment.
-func (x *expressway) drive(c *car) (speed int32) {
+func (x *expressway) drive(c *car, draw uint32) (speed int32) {
 	if x.now < c.standsUntil {
 		return 0
 	}
@@ -122,23 +124,27 @@ func (x *expressway) drive(c *car) (speed int32) {
 	if speed = (min(max(2000/from.cars, 18), 70)*int32(c.pace) + 50) / 100; x.now < from.slowUntil {
 		speed /= 2
 	}
-	c.lane, c.pos = uint8(1+x.rand.IntN(3)), c.pos+forward*speed*feetPerMPH
+	c.lane, c.pos = uint8(1+below(3, draw)), c.pos+forward*speed*feetPerMPH
 	from.cars--
 	x.placeOf(c).cars++
 	return speed
 }
 
 // report appends a car's report, and one time in 100 a query.
-func (x *expressway) report(events []record.RoadEvent, at record.Time, c *car, speed int32) []record.RoadEvent {
-	events = append(events, record.RoadEvent{
-		Type: record.PositionReport, Timestamp: at, VID: c.id,
-		Speed: speed, XWay: x.number, Lane: int32(c.lane), Dir: int32(c.dir), Seg: c.seg(), Pos: c.pos, QID: -1, Day: -1,
-	})
-	if draw := x.rand.IntN(1000); draw < 10 {
-		events = append(events, x.query(at, c.id, draw))
+// It fills the event in where it lies: a literal is built aside and then copied, which stalls the processor.
+func (x *expressway) report(events []record.RoadEvent, at record.Time, c *car, speed int32, draw uint32) []record.RoadEvent {
+	events = slices.Grow(events, 1)[:len(events)+1]
+	e := &events[len(events)-1]
+	e.Type, e.Timestamp, e.VID, e.Speed, e.XWay = record.PositionReport, at, c.id, speed, x.number
+	e.Lane, e.Dir, e.Seg, e.Pos, e.QID, e.Day = int32(c.lane), int32(c.dir), c.seg(), c.pos, -1, -1
+	if kind := below(1000, draw); kind < 10 {
+		events = append(events, x.query(at, c.id, kind))
 	}
 	return events
 }
+
+// below turns 32 random bits into a number from 0 to n − 1.
+func below(n uint64, draw uint32) int { return int(n * uint64(draw) >> 32) }
 
 // query takes a draw from 0 to 9.
 func (x *expressway) query(at record.Time, vid int32, draw int) record.RoadEvent {

@@ -151,6 +151,7 @@ var (
 	byPayer      = topology.Field[Quote, int32]("vid")
 	byAsker      = topology.Field[Query, int32]("vid")
 	bySegment    = topology.By("xway, dir, seg", func(r *Report) segmentKey { return r.key() })
+	byRoad       = topology.By("xway, dir", func(r *Report) topology.Group { return r.carriageway() })
 	bySpot       = topology.By("xway, dir, lane, seg, pos", func(r *Report) spotKey { return spotKey{r.key(), r.Lane, r.Pos} })
 	byCrossing   = topology.By("xway, dir", func(c *Crossing) topology.Group { return c.carriageway() })
 	byStatistics = topology.By("xway, dir", func(s *Statistics) topology.Group { return s.carriageway() })
@@ -176,12 +177,12 @@ func wire(t *topology.Topology) {
 
 	events := spout.From[record.RoadEvent](t, input)
 	reports := topology.Bolt(dispatcher, topology.Shuffle(events, s.dispatch).Emits(s.balanceQueries, s.expenditureQueries)).As("reports")
-	crossings := topology.Bolt(vehicleBolt, topology.Fields(reports, byReporter, s.track).Emits(s.stops), topology.OnTimer(forgetVehicle)).As("crossings")
-	statistics := topology.Bolt(segmentBolt, topology.Fields(reports, bySegment, gather), topology.OnTimer(summarise)).As("statistics")
+	crossings := topology.Bolt(vehicleBolt, topology.Packed(reports, byReporter, s.track).Emits(s.stops), topology.Sweep[vehicle, Crossing](1000*sweepEvery, (*vehicle).isGone)).As("crossings")
+	statistics := topology.Bolt(segmentBolt, topology.Fields(reports, topology.Within(bySegment, byRoad), gather), topology.OnTimer(summarise)).As("statistics")
 	accidents := topology.Bolt(accidentBolt, topology.Fields(s.stops, bySpot, detect), topology.OnTimer(forgetSpot)).As("accidents")
 	quotes := topology.Bolt(tollBolt, topology.Fields(crossings, byCrossing, s.quote(prices)).Emits(s.notifications, s.alerts),
 		topology.Fields(statistics, byStatistics, noteStatistics), topology.Fields(accidents, byAccident, noteAccident), topology.OnTimer(forgetCarriageway)).As("quotes")
-	assessments := topology.Bolt(accountBolt, topology.Fields(quotes, byPayer, charge), topology.Fields(s.balanceQueries, byAsker, s.tellBalance).Emits(s.balances)).As("assessments")
+	assessments := topology.Bolt(accountBolt, topology.Packed(quotes, byPayer, charge), topology.Packed(s.balanceQueries, byAsker, s.tellBalance).Emits(s.balances)).As("assessments")
 	expenditures := topology.Bolt(historyBolt, topology.Fields(s.expenditureQueries, byAsker, tellExpenditure(historyOf(t))))
 
 	sink.To(named("toll", 5*time.Second), s.notifications)
@@ -212,7 +213,9 @@ func (s *streams) dispatch(e *record.RoadEvent, out *topology.Out[Report]) {
 	case int64(e.Timestamp) < out.Time():
 		out.Count(lateReports)
 	default:
-		at := Segment{XWay: e.XWay, Dir: uint8(e.Dir), Seg: uint8(e.Seg)}
-		out.Emit(Report{VID: e.VID, Pos: e.Pos, Time: second, Segment: at, Lane: uint8(e.Lane), Speed: uint8(e.Speed)})
+		r := out.Draft()
+		r.VID, r.Pos, r.Time, r.XWay = e.VID, e.Pos, second, e.XWay
+		r.Dir, r.Seg, r.Lane, r.Speed = uint8(e.Dir), uint8(e.Seg), uint8(e.Lane), uint8(e.Speed)
+		out.Send()
 	}
 }

@@ -15,9 +15,12 @@ const (
 
 // carriageway is what the tolls of an expressway's direction depend on.
 type carriageway struct {
-	traffic   [segments][lavMinutes]traffic // by minute mod lavMinutes
-	accidents []Accident                    // from the last minute on
-	needed    int64                         // until this time, in ms
+	accidents []Accident // from the last minute on
+	needed    int64      // until this time, in ms
+	// Each segment's congestion is worked out once a minute, and so a crossing reads a tenth of the memory.
+	current      [segments]struct{ lav, cars int32 }
+	currentUntil int64                         // the minute after that for which it holds
+	traffic      [segments][lavMinutes]traffic // by minute mod lavMinutes
 }
 
 // traffic is a segment's Statistics for a minute. With no cars it stands for none.
@@ -51,7 +54,7 @@ func forgetCarriageway(_ topology.Group, c *carriageway, out *topology.Out[Quote
 
 // congestion returns the segment's average speed over the five minutes before
 // this one, in whole mph, and its cars in the last of them.
-func (c *carriageway) congestion(seg uint8, minute int64) (lav, cars int64) {
+func (c *carriageway) congestion(seg int, minute int64) (lav, cars int64) {
 	var sum, minutes int64
 	for _, t := range &c.traffic[seg] {
 		if t.cars > 0 && t.minute >= minute-lavMinutes {
@@ -62,6 +65,18 @@ func (c *carriageway) congestion(seg uint8, minute int64) (lav, cars int64) {
 		}
 	}
 	return sum / (million * max(minutes, 1)), cars
+}
+
+// workOut brings current up to a minute. The statistics of all earlier ones came before its first record.
+func (c *carriageway) workOut(minute int64) {
+	if minute < c.currentUntil {
+		return
+	}
+	for seg := range c.current {
+		lav, cars := c.congestion(seg, minute)
+		c.current[seg].lav, c.current[seg].cars = int32(lav), int32(cars)
+	}
+	c.currentUntil = minute + 1
 }
 
 // accidentAhead returns the nearest segment with an accident in the given minute: this one, or one of the next four.
@@ -89,7 +104,8 @@ func (s *streams) quote(prices tariff) func(*Crossing, *carriageway, *topology.O
 	return func(x *Crossing, c *carriageway, out *topology.Out[Quote]) {
 		var toll int64
 		if minute := x.Time / 60; x.Lane != exitLane {
-			lav, cars := c.congestion(x.Seg, minute)
+			c.workOut(minute)
+			lav, cars := int64(c.current[x.Seg].lav), int64(c.current[x.Seg].cars)
 			if at, found := c.accidentAhead(x.Segment, minute-1); found {
 				s.alerts.Emit(out.Context, Alert{VID: x.VID, Time: x.Time, Segment: at})
 			} else {

@@ -13,22 +13,19 @@ const (
 	segments = 100
 	exitLane = 4
 
-	reportEvery = 30 // s
-	tripGap     = 60 // s; a longer silence ends a trip
-	stopReports = 4  // in a row from one spot
+	reportEvery = 30  // s
+	tripGap     = 60  // s; a longer silence ends a trip
+	stopReports = 4   // in a row from one spot
+	sweepEvery  = 180 // s between two searches for vehicles that have fallen silent
 )
 
 // segmentKey is a Segment as one number, which is quicker to look up.
 type segmentKey int64
 
-func (s Segment) key() segmentKey { return segmentKey(s.carriageway())<<7 | segmentKey(s.Seg) }
-
-func (k segmentKey) segment() Segment {
-	return Segment{XWay: int32(k >> 8), Dir: uint8(k >> 7 & 1), Seg: uint8(k & 127)}
-}
+func (s *Segment) key() segmentKey { return segmentKey(s.carriageway())<<7 | segmentKey(s.Seg) }
 
 // carriageway numbers an expressway's direction.
-func (s Segment) carriageway() topology.Group {
+func (s *Segment) carriageway() topology.Group {
 	return 2*topology.Group(s.XWay) + topology.Group(s.Dir)
 }
 
@@ -37,68 +34,70 @@ type vehicle struct {
 	xway, pos int32
 	dirAndSeg uint8 // the low byte of its segmentKey
 	lane      uint8
-	second    uint8 // the low byte of its time, which is enough for an age of up to tripGap + 1
+	second    uint8 // the low byte of its time, which is enough for an age of up to tripGap + sweepEvery
 	repeats   uint8 // reports in a row from this spot, up to stopReports; 0 before the first
 }
 
+// isGone reports whether the trip has ended in silence by now, in ms.
+func (v *vehicle) isGone(now int64) bool { return uint8(now/1000)-v.second > tripGap }
+
 func (s *streams) track(r *Report, last *vehicle, out *topology.Out[Crossing]) {
-	now := vehicle{xway: r.XWay, pos: r.Pos, dirAndSeg: uint8(r.key()), lane: r.Lane, second: uint8(r.Time), repeats: 1}
-	starts := last.repeats == 0 || last.xway != now.xway || last.dirAndSeg>>7 != r.Dir
-	if starts || last.dirAndSeg != now.dirAndSeg {
+	dirAndSeg, repeats := r.Dir<<7|r.Seg, uint8(1)
+	starts := last.repeats == 0 || last.xway != r.XWay || last.dirAndSeg>>7 != r.Dir || uint8(r.Time)-last.second > tripGap
+	if starts || last.dirAndSeg != dirAndSeg {
 		out.Emit(Crossing{Report: *r, StartsTrip: starts})
-	} else if last.pos == now.pos && last.lane == now.lane {
-		now.repeats = min(last.repeats+1, stopReports)
+	} else if last.pos == r.Pos && last.lane == r.Lane {
+		repeats = min(last.repeats+1, stopReports)
 	}
-	switch {
-	case r.Lane == exitLane:
+	if r.Lane == exitLane {
 		out.Drop()
-	case last.repeats == 0:
-		out.SetTimer(1000 * (r.Time + tripGap + 1))
-	case now.repeats == stopReports && r.Lane > 0:
+	} else if repeats == stopReports && r.Lane > 0 {
 		s.stops.Emit(out.Context, *r)
 	}
-	*last = now
+	last.xway, last.pos, last.dirAndSeg, last.lane, last.second, last.repeats = r.XWay, r.Pos, dirAndSeg, r.Lane, uint8(r.Time), repeats
 }
 
-func forgetVehicle(_ int32, last *vehicle, out *topology.Out[Crossing]) {
-	now := out.Time() / 1000
-	if age := int64(uint8(now) - last.second); age > tripGap {
-		out.Drop()
-	} else {
-		out.SetTimer(1000 * (now - age + tripGap + 1))
-	}
-}
-
-// sample is one of a segment's reports in this minute. They are only listed as
-// they come, and sorted out at the minute's end, when that can be done in the cache.
+// sample is one of a carriageway's reports in this minute. They are only listed
+// as they come, and sorted out at the minute's end, when that can be done in the
+// cache. A list for each segment would cost most reports a cache miss.
 type sample struct {
-	vid   int32
-	speed uint8
+	vid        int32
+	seg, speed uint8
 }
 
 func gather(r *Report, samples *[]sample, out *topology.Out[Statistics]) {
 	if len(*samples) == 0 {
 		out.SetTimer(out.NextMultiple(60_000))
 	}
-	*samples = append(*samples, sample{vid: r.VID, speed: r.Speed})
+	*samples = append(*samples, sample{vid: r.VID, seg: r.Seg, speed: r.Speed})
 }
 
 // summarise leaves the list's room for the next minute, and drops it if that has no report.
-func summarise(key segmentKey, samples *[]sample, out *topology.Out[Statistics]) {
+func summarise(road topology.Group, samples *[]sample, out *topology.Out[Statistics]) {
 	if len(*samples) == 0 {
 		out.Drop()
 		return
 	}
-	cars, mean := topology.Scratch[census](out.Context).take(*samples)
-	out.Emit(Statistics{Segment: key.segment(), Minute: out.Time()/60_000 - 1, Cars: cars, Mean: mean})
+	c := topology.Scratch[census](out.Context)
+	for _, s := range *samples {
+		c.bySegment[s.seg] = append(c.bySegment[s.seg], s)
+	}
+	for seg, its := range &c.bySegment {
+		if c.bySegment[seg] = its[:0]; len(its) > 0 {
+			at := Segment{XWay: int32(road / 2), Dir: uint8(road % 2), Seg: uint8(seg)}
+			cars, mean := c.take(its)
+			out.Emit(Statistics{Segment: at, Minute: out.Time()/60_000 - 1, Cars: cars, Mean: mean})
+		}
+	}
 	*samples = (*samples)[:0]
 	out.SetTimer(out.NextMultiple(60_000))
 }
 
-// census is working space for sorting samples by vehicle.
+// census is working space for sorting samples by segment, and then by vehicle.
 type census struct {
-	vehicles bolt.Distinct[int32]
-	speeds   []struct{ sum, reports int64 }
+	bySegment [segments][]sample
+	vehicles  bolt.Distinct[int32]
+	speeds    []struct{ sum, reports int64 }
 }
 
 const million = 1_000_000

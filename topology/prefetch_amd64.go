@@ -1,0 +1,8 @@
+package topology
+
+import "unsafe"
+
+// prefetch starts to bring the 48 bytes from each address into the cache, and does not wait for them.
+//
+//go:noescape
+func prefetch(addresses []unsafe.Pointer)
