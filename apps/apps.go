@@ -15,6 +15,7 @@ import (
 	_ "github.com/millrace-bench/millrace/apps/smartgrid"
 	_ "github.com/millrace-bench/millrace/apps/spamfilter"
 	_ "github.com/millrace-bench/millrace/apps/spikedetection"
+	_ "github.com/millrace-bench/millrace/apps/tracking"
 	_ "github.com/millrace-bench/millrace/apps/trafficmonitoring"
 	_ "github.com/millrace-bench/millrace/apps/trendingtopics"
 	_ "github.com/millrace-bench/millrace/apps/voipstream"

@@ -8,6 +8,7 @@ package bench
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -93,6 +94,7 @@ func Prepare(job Job) (*Trial, error) {
 	t.Engine = part.Name
 	t.readLoad(cfg)
 	t.settleTarget(cfg)
+	t.Options.RunID = rand.Uint64()
 	t.Options.Bounded = t.Runtime > 0 || t.Records > 0
 	graph := topology.Build(job.App, job.Config, t.Options)
 	t.Plan = engine.NewPlan(graph, t.Executor.Fusion())

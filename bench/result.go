@@ -25,6 +25,8 @@ type Result struct {
 	Responses Responses `json:"responses,omitempty"`
 	// Estimate says why a paced run of a rated application does not count as the benchmark's own.
 	Estimate []string `json:"estimate,omitempty"`
+	// Audit is the findings of an application that keeps books on its own run.
+	Audit map[string]int64 `json:"audit,omitempty"`
 
 	// ConsumerLag is the messages that the spouts left on their servers, where those tell.
 	ConsumerLag *int64 `json:"consumer_lag,omitempty"`

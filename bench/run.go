@@ -142,7 +142,10 @@ func (w *window) execute(ctx context.Context) error {
 				cancel()
 			}
 			w.drain()
-		case <-ticks.C:
+		case now := <-ticks.C:
+			if auditor := w.trial.Plan.Topology.Auditor; auditor != nil && auditor.Satisfied(now) {
+				w.drain()
+			}
 			w.session.Watch(w.status())
 		case err := <-done:
 			return w.finish(err)

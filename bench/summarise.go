@@ -30,6 +30,9 @@ func (t *Trial) summarise(w *window) *Result {
 	t.addComponents(r, w.run.Metrics)
 	t.addTallies(r, w.run.Metrics)
 	t.addDeadlines(r, w)
+	if auditor := t.Plan.Topology.Auditor; auditor != nil {
+		r.Audit = auditor.Findings()
+	}
 	t.addCaveats(r, w)
 	t.addCluster(r, w.run.Cluster)
 	return r

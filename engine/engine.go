@@ -58,6 +58,9 @@ type Run struct {
 	Stdin    io.Reader
 	Stdout   io.Writer // safe for several goroutines
 
+	// Tell reaches the topology's Auditor, if it has one, in the process that started the run.
+	Tell func([]topology.Span)
+
 	// The rest is for engines that run tasks in other processes.
 	Target   Target
 	Log      io.Writer // for news of the start-up
@@ -69,6 +72,9 @@ type Run struct {
 func NewRun(plan *Plan, load Load) *Run {
 	run := &Run{Plan: plan, Load: load, Now: metrics.NewClock(), Metrics: &metrics.Run{}, Stdout: io.Discard, Log: io.Discard, Accepted: func() {}}
 	run.Progress = newProgress(plan, load.Records, run.Now)
+	if auditor := plan.Topology.Auditor; auditor != nil {
+		run.Tell = auditor.Hear
+	}
 	for _, n := range plan.Topology.Nodes {
 		tasks := make([]*metrics.Task, n.Tasks)
 		for i := range tasks {

@@ -47,7 +47,7 @@ func headlines(r *bench.Result) (rows [][]string) {
 		}
 		rows = append(rows, []string{"latency", text})
 	}
-	rows = slices.Concat(rows, sinkRows(r), deadlineRows(r))
+	rows = slices.Concat(rows, sinkRows(r), deadlineRows(r), auditRows(r))
 	if r.ConsumerLag != nil {
 		rows = append(rows, []string{"consumer lag", counted(*r.ConsumerLag, "message") + " at the end"})
 	}
@@ -100,6 +100,14 @@ func sinkRows(r *bench.Result) (rows [][]string) {
 			}
 		}
 		rows, label = append(rows, []string{label, text}), ""
+	}
+	return rows
+}
+
+func auditRows(r *bench.Result) (rows [][]string) {
+	label := "audit"
+	for _, name := range slices.Sorted(maps.Keys(r.Audit)) {
+		rows, label = append(rows, []string{label, strings.ReplaceAll(name, "_", " ") + ": " + humanize.Comma(r.Audit[name])}), ""
 	}
 	return rows
 }

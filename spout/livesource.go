@@ -34,6 +34,9 @@ func arriving[R any](setup *Setup, input Live, p parsers[R]) supply[R] {
 		Live: input, stamper: newStamper[R](setup, 0), parsers: p, charset: Charset.Get(cfg),
 		timeout: int64(idleTimeout.Get(cfg) * float64(time.Second)),
 	}
+	if setup.Spec.Yields && !idleTimeout.IsSet(cfg) {
+		s.timeout = int64(idleTimeout.Settle(cfg, 0))
+	}
 	if logicalRate.IsSet(cfg) {
 		s.rate = int64(setup.Spec.Rate(setup.Topology.Config))
 	}

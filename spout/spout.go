@@ -38,6 +38,7 @@ type Spec struct {
 	Generator   string
 	LogicalRate int  // 1000 if 0
 	Silent      bool // it emits nothing, whatever its class
+	Yields      bool // if live, it usually holds no other spout back while it is silent
 }
 
 func (s Spec) name() string { return cmp.Or(s.Name, "spout") }

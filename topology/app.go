@@ -14,6 +14,7 @@ type App struct {
 	Settings []config.Declared
 	Wire     func(t *Topology)
 	Rating   *Rating // nil unless it has one
+	Aside    bool    // it tests the suite, an engine or a server, and is compared only if it is named
 }
 
 var apps config.Registry
@@ -48,6 +49,7 @@ type Options struct {
 	Replay      bool              // read each input once, then loop over it
 	Generate    bool              // every spout is one task of its generator, whatever the settings say
 	Bounded     bool              // the run has a limit of time or records, so generators need none
+	RunID       uint64            // random, and the same in all of a run's processes; only for telling its messages on a server from others'
 }
 
 // Build wires the application. Faults go to cfg, and the topology must not be

@@ -29,6 +29,7 @@ type Context struct {
 	endTime   int64
 	tallies   []tallyCount
 	observed  []Observed
+	told      []Span
 	scratch   []any
 	arena     Arena
 	recovered func() // ends the fault of the last SetHealth

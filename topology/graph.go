@@ -19,6 +19,7 @@ type Topology struct {
 	// Declared lists the settings that are particular to this application: its
 	// own, its bolts' threads, and those of its usual parsers and generators.
 	Declared []config.Declaration
+	Auditor  Auditor // nil for most
 	checks   []func()
 }
 

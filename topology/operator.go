@@ -43,6 +43,7 @@ func (op *Operator) EndAt(last int64) { op.endTime = last }
 
 // Flush passes on the output, the tallies and the metrics gathered so far.
 func (op *Operator) Flush() {
+	op.flushTold()
 	for _, out := range op.outs {
 		out.flush()
 	}

@@ -19,6 +19,8 @@ type Env struct {
 	Count func(tally *Tally, n int64, example string)
 	// Observed, if set, takes a run of a metric's values. Bolts call [Context.Observe].
 	Observed func(Observed)
+	// Tell, if set, hands spans to the run's [Auditor], and keeps no hold on them. Bolts call [Context.Tell].
+	Tell func([]Span)
 	// Ailing, if set, is told of a fault's start as 1, and its end as -1. Components call [Env.Unhealthy].
 	Ailing func(fault string, change int)
 }

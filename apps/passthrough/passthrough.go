@@ -20,6 +20,7 @@ func init() {
 		Name:    "pass-through",
 		Prefix:  "pt",
 		Summary: "moves lines over one keyed edge, as a control for an engine or a connector",
+		Aside:   true,
 		Wire:    wire,
 	})
 }

@@ -100,14 +100,14 @@ func (s *Spec) check() (faults []error) {
 	return faults
 }
 
-// apps returns the applications to compare: those named, or all but the control.
+// apps returns the applications to compare: those named, or all but those that stand aside.
 func (s *Spec) apps() (apps []topology.App, err error) {
 	for _, name := range s.Apps {
 		app, missing := topology.Find(name)
 		apps, err = append(apps, app), errors.Join(err, missing)
 	}
 	if len(apps) == 0 {
-		apps = slices.DeleteFunc(topology.Apps(), func(app topology.App) bool { return app.Name == bench.NativeApp })
+		apps = slices.DeleteFunc(topology.Apps(), func(app topology.App) bool { return app.Aside })
 	}
 	return apps, err
 }

@@ -83,7 +83,8 @@ type report struct {
 	Claim   int64
 	Counts  map[int]*metrics.Counts // by component
 	Usage   *usage
-	Output  []byte // for standard output
+	Output  []byte          // for standard output
+	Spans   []topology.Span // for the auditor
 	Done    bool
 	Failure *failure
 }

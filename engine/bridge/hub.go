@@ -195,6 +195,9 @@ func (h *hub) merge(m *member, r *report) {
 			offer(h.outcome, err)
 		}
 	}
+	if len(r.Spans) > 0 {
+		run.Tell(r.Spans)
+	}
 	for id, counts := range r.Counts {
 		run.Metrics.Components[id][m.Index].Update(func(c *metrics.Counts) {
 			if r.Resets != run.Metrics.Resets() {

@@ -128,7 +128,7 @@ func (u *uplink) send(all bool) error {
 		r.Counts, r.Usage, u.counted, u.sampled = u.takeCounts(true), u.usage(), now, now
 	case now.Sub(u.counted) >= countsEvery:
 		r.Counts, u.counted = u.takeCounts(false), now
-	case r.Sent == nil && r.Reached == nil && r.Output == nil && r.Failure == nil && r.Claim == 0 && !r.Pacing && !r.Ready && !r.Done:
+	case r.Sent == nil && r.Reached == nil && r.Output == nil && r.Spans == nil && r.Failure == nil && r.Claim == 0 && !r.Pacing && !r.Ready && !r.Done:
 		return nil
 	}
 	if r.Failure != nil {
@@ -201,6 +201,12 @@ func (u *uplink) View(int) engine.View { return *u.view.Load() }
 func (u *uplink) Write(text []byte) (int, error) {
 	u.note(func(r *report) { r.Output = append(r.Output, text...) })
 	return len(text), u.send(whatIsDue)
+}
+
+// tellAuditor returns once the spans have left this process, so that its death cannot lose them.
+func (u *uplink) tellAuditor(spans []topology.Span) {
+	u.note(func(r *report) { r.Spans = append(r.Spans, spans...) })
+	_ = u.send(whatIsDue) // a fault shows in listen
 }
 
 // stdin is the submitter's standard input. It comes on a connection of its own, opened on first use.

@@ -158,6 +158,7 @@ func (w *worker) open(ctx context.Context, a *assignment, p place) error {
 	}
 	run, stage := engine.NewRun(plan, a.Load), plan.Stages[p.Stage]
 	run.Digests, run.Now, run.Stdin, run.Stdout = a.Digests, w.link.now, w.link.stdin(), w.link
+	run.Tell = w.link.tellAuditor
 	w.link.watch(run, stage, p.Index, names)
 	w.lossy, w.out = a.Lossy, newOutbox(w.answers, plan, stage, p.Index)
 	setup := task.Setup{Run: run, Board: w.link, Stage: stage, Index: p.Index, Transport: w.out, Wake: w.sleeper.Wake, Lead: lead}

@@ -41,7 +41,7 @@ func (t *Task) newNode(component *topology.Node) *node {
 	}
 	plan := t.Run.Plan
 	n.env = topology.Env{
-		Context: t.ctx, Task: t.Index, BatchSize: plan.BatchSize,
+		Context: t.ctx, Task: t.Index, BatchSize: plan.BatchSize, Tell: t.Run.Tell,
 		Stdin: t.Run.Stdin, Stdout: t.Run.Stdout, Now: t.Run.Now, Wake: t.Wake, Count: n.count, Ailing: n.ailing, Observed: n.observed,
 	}
 	for _, e := range n.Inputs {
