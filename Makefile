@@ -24,9 +24,9 @@ dist-%:
 	rm -rf .build/$(name) && mkdir -p dist .build/$(name)/bin
 	go build $(RELEASE) -o .build/$(name)/bin/bench-submit ./cmd/bench-submit
 	git ls-files README.md LICENSE docs data examples | tar -cf - -T - | tar -xf - -C .build/$(name)
-	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/bench-submit | sort -u | \
+	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{else}}go {{.Root}}{{end}}' ./cmd/bench-submit | sort -u | \
 	while read -r module folder; do \
-		find "$$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec echo "==> $$module" \; -exec cat {} \; ; \
+		find "$$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec printf '\n==> %s\n' "$$module" \; -exec cat {} \; ; \
 	done > .build/$(name)/THIRD-PARTY-LICENSES
 	tar -czf dist/$(name).tar.gz -C .build $(name)
 	rm -rf .build/$(name)

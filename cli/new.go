@@ -51,7 +51,10 @@ func writePart(cmd *cobra.Command, args []string) error {
 	} else if err != nil {
 		return failed(err)
 	}
-	steps := fmt.Sprintf("cd %s\ngo test ./parts\ngo build\n%s", shellescape.Quote(dir), part.Commands())
+	steps := "go test ./parts\ngo build\n" + part.Commands()
+	if dir != "." {
+		steps = "cd " + shellescape.Quote(dir) + "\n" + steps
+	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "wrote %s and its test. To try it:\n\n  %s\n",
 		filepath.Join(dir, part.File()), strings.ReplaceAll(strings.TrimSpace(steps), "\n", "\n  "))
 	return failed(err)

@@ -28,10 +28,7 @@ func TestANewModuleBuildsAndEveryExampleWorks(t *testing.T) {
 		// A file named for this alone would be a test, and for another OS.
 		_, tries[kind], _ = strings.Cut(clitest.Run(t, "new", kind, "own_plan9_test", dir).Want(0).Stdout, "go build\n")
 	}
-	// The module's own copy is whole. The checkout then stands in, since Go's cache has that compiled.
-	checkout, _ := filepath.Abs("..")
-	shell(t, dir, "go list -deps -test ./... && go mod edit -replace "+millrace.Module+"='"+checkout+"'")
-	shell(t, dir, "go vet ./parts && go test ./parts && go build -ldflags=-w")
+	shell(t, dir, "go vet ./parts && go test ./parts && go build -ldflags=-w && ./bench-submit --version | grep '+own$'")
 	for kind, want := range map[string]string{
 		"parser": "verified    yes", "generator": "verified    yes", "spout": "1,000 records", "app": "window size (readings)",
 		"formatter": "|1\n", "sink": "result: word=",

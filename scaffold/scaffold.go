@@ -92,6 +92,9 @@ func isOurs(dir string) bool {
 // copyFolder is where a module has its copy of Millrace.
 const copyFolder = "third_party/millrace"
 
+// ownBuild ends the version of a user's build.
+const ownBuild = "+own"
+
 // requirement is a line of go.mod's require blocks, up to any comment.
 var requirement = regexp.MustCompile(`(?m)^\t\S+ v\S+`)
 
@@ -110,8 +113,9 @@ func addModule(files map[string][]byte, version string) error {
 	required := requirement.FindAllString(ours, -1)
 	slices.Sort(required)
 	files["go.mod"] = render("go.mod", map[string]any{
-		"Go": regexp.MustCompile(`(?m)^go \S+`).FindString(ours), "Required": required, "Copy": copyFolder, "Version": version,
+		"Go": regexp.MustCompile(`(?m)^go \S+`).FindString(ours), "Required": required, "Copy": copyFolder,
 	})
+	files[copyFolder+"/bench/copied.go"] = renderGo("version.go", strings.TrimSuffix(version, ownBuild)+ownBuild)
 	files["go.sum"] = files[copyFolder+"/go.sum"]
 	files["main.go"], files["parts/doc.go"] = renderGo("main.go", nil), renderGo("doc.go", nil)
 	return err
