@@ -25,7 +25,7 @@ func TestBadUsageSaysWhatWouldDo(t *testing.T) {
 		"wc local --set wc.sink.class=FileSink":       "wc.sink.path is not set",
 		"wc local --set wc.sink.path=%(task)":         "want %(taskid)",
 		"wc local --set wc.spout.pace=1 --rate 5":     "want one or the other",
-		"sd local --set sd.spout.parser=StringParser": "want SensorParser",
+		"sd local --set sd.spout.parser=StringParser": "want DelimitedParser, JsonPathParser or SensorParser",
 		"tt local --set tt.counter.frequency=20":      "no less than the counter's frequency",
 	} {
 		clitest.Run(t, strings.Fields(command)...).Want(2, want)

@@ -34,6 +34,19 @@ type HeaderFinder interface {
 	IsHeader(line string) bool
 }
 
+// Headed is a Parser that may find its columns by a header.
+type Headed interface {
+	// UseHeader is told the first line of the file that the next lines are from, or
+	// nothing for input that has no header. It reports whether that line is to be passed over.
+	UseHeader(line string) bool
+}
+
+// Checker is a Parser whose application needs more of a record than its type
+// says. It is asked about the records that a parser by settings makes in its place.
+type Checker[R any] interface {
+	Check(record *R) error
+}
+
 // Skip is the error for a line that is in order but holds no record. It is counted under its tally.
 type Skip struct{ Tally *topology.Tally }
 
@@ -42,7 +55,7 @@ func (s Skip) Error() string { return s.Tally.Name }
 // New makes a parser from its spout's settings.
 type New[R any] func(cfg config.Scope) Parser[R]
 
-// Parsers holds the parsers, each as a [New].
+// Parsers holds the parsers, each as a [New], and those that serve every type of record. See [Of].
 var Parsers config.Registry
 
 // Register adds a parser of R. Call it from an init function.

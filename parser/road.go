@@ -28,13 +28,10 @@ func (roadParser) Parse(line string, records []record.RoadEvent) ([]record.RoadE
 	if err := Integers(line, roadColumns, v[:]); err != nil {
 		return records, err
 	}
-	kind, limits := record.RoadEventType(v[0]), roadLimits[:]
-	switch kind {
-	case record.PositionReport:
-	case record.BalanceQuery, record.ExpenditureQuery, record.TravelTimeQuery:
-		limits = limits[:2]
-	default:
-		return records, fmt.Errorf("type is %d, want 0, 2, 3 or 4", kind)
+	kind := record.RoadEventType(v[0])
+	limits, err := roadLimitsOf(kind)
+	if err != nil {
+		return records, err
 	}
 	for i, limit := range limits {
 		if uint32(v[i+1]) > uint32(limit) {
@@ -45,6 +42,17 @@ func (roadParser) Parse(line string, records []record.RoadEvent) ([]record.RoadE
 		Type: kind, Timestamp: 1000 * record.Time(v[1]), VID: v[2],
 		Speed: v[3], XWay: v[4], Lane: v[5], Dir: v[6], Seg: v[7], Pos: v[8], QID: v[9], Day: v[14],
 	}), nil
+}
+
+// roadLimitsOf returns the roadLimits of the columns that a type of event uses.
+func roadLimitsOf(kind record.RoadEventType) ([]int32, error) {
+	switch kind {
+	case record.PositionReport:
+		return roadLimits[:], nil
+	case record.BalanceQuery, record.ExpenditureQuery, record.TravelTimeQuery:
+		return roadLimits[:2], nil
+	}
+	return nil, fmt.Errorf("type is %d, want 0, 2, 3 or 4", kind)
 }
 
 // Append writes −1 in the columns that only a travel-time query has.

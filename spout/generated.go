@@ -23,7 +23,7 @@ const replayCount = 1_000_000
 
 func generated[R any](setup *Setup) supply[R] {
 	cfg := setup.Config
-	part, build, ok := config.Choose[generator.New[R]](&generator.Generators, cfg, generatorName, setup.Spec.Generator)
+	part, build, ok := config.Choose[generator.New[R]](&generator.Generators, cfg, GeneratorName, setup.Spec.Generator)
 	if !ok {
 		return supply[R]{tasks: 1}
 	}

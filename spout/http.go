@@ -207,7 +207,9 @@ func (h *httpIntake) readBody(w http.ResponseWriter, r *http.Request) (chunks []
 			return chunks, int64(len(text)), nil
 		}
 		// Elsewhere a short request that cannot be read would pass for a header.
-		chunk.AtTop = chunk.AtTop && strings.HasPrefix(r.Header.Get("Content-Type"), "text/csv")
+		if !strings.HasPrefix(r.Header.Get("Content-Type"), "text/csv") {
+			chunk.AtTop, chunk.Header = false, ""
+		}
 		chunks = append(chunks, chunk)
 	}
 	return nil, 0, &refusal{http.StatusBadRequest, "the body could not be read: " + err.Error()}

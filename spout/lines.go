@@ -37,6 +37,7 @@ type Chunker struct {
 	buf       []byte // the start of a line, and room to read more
 	line      int    // the number of that line
 	atTop     bool
+	header    string
 	skipping  bool // the rest of a line that is too long
 	err       error
 }
@@ -117,6 +118,13 @@ func (c *Chunker) cut(n int) (Chunk, error) {
 		return c.refuse(errBareCR), nil
 	}
 	chunk := Chunk{Text: text, Name: c.name, FirstLine: c.line, AtTop: c.atTop, Converted: c.converted}
+	if c.atTop {
+		for _, line := range chunk.lines {
+			c.header = strings.Clone(line)
+			break
+		}
+	}
+	chunk.Header = c.header
 	c.buf, c.line = c.buf[n:], c.line+strings.Count(text, "\n")
 	c.atTop = c.atTop && strings.TrimLeft(text, " \t\r\n") == ""
 	return chunk, nil

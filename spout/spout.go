@@ -20,14 +20,16 @@ import (
 )
 
 var (
-	className     = config.Text("spout.class", "", "the class; `FileSpout` if a path is set, and otherwise `GeneratorSpout`")
-	threads       = config.Int("spout.threads", 1, config.Between(1, topology.MaxThreads), "the tasks of a generator, Kafka or RabbitMQ spout, or the goroutines that parse a file")
-	parserName    = config.Text("spout.parser", "", "the parser; the application's own if unset")
-	generatorName = config.Text("spout.generator", "", "the generator; the application's own if unset")
-	logicalRate   = config.Int("spout.logical_rate", 1000, config.Between(1, 1e15), "records a second of event time, where the format has no timestamp")
+	className   = config.Text("spout.class", "", "the class; `FileSpout` if a path is set, and otherwise `GeneratorSpout`")
+	threads     = config.Int("spout.threads", 1, config.Between(1, topology.MaxThreads), "the tasks of a generator, Kafka or RabbitMQ spout, or the goroutines that parse a file")
+	logicalRate = config.Int("spout.logical_rate", 1000, config.Between(1, 1e15), "records a second of event time, where the format has no timestamp")
+
+	// ParserName and GeneratorName choose those parts.
+	ParserName    = config.Text("spout.parser", "", "the parser; the application's own if unset")
+	GeneratorName = config.Text("spout.generator", "", "the generator; the application's own if unset")
 
 	// Settings are those of every spout.
-	Settings = []config.Declared{className, threads, parserName, generatorName, logicalRate, idleTimeout, generator.Seed, generator.Count}
+	Settings = []config.Declared{className, threads, ParserName, GeneratorName, logicalRate, idleTimeout, generator.Seed, generator.Count}
 )
 
 // Spec says how a spout is named, and what it uses unless settings say otherwise.
@@ -70,7 +72,7 @@ func (s Spec) IsGenerated(t *topology.Topology) bool {
 
 // UsesParser reports whether the spout's parser is the given one.
 func (s Spec) UsesParser(t *topology.Topology, part config.Part) bool {
-	return part.Answers(cmp.Or(parserName.Get(s.setup(t).Config), s.Parser))
+	return part.Answers(cmp.Or(ParserName.Get(s.setup(t).Config), s.Parser))
 }
 
 // Setup is what a class is told about the spout that it is to be.
@@ -141,7 +143,7 @@ func From[R any](t *topology.Topology, spec Spec) *topology.Stream[R] {
 	setup := spec.setup(t)
 	cfg := setup.Config
 	cfg.Accept(Settings...)
-	cfg.AcceptParts(slices.Concat(Classes.Parts(), config.PartsOf[parser.New[R]](&parser.Parsers), config.PartsOf[generator.New[R]](&generator.Generators)))
+	cfg.AcceptParts(slices.Concat(Classes.Parts(), parser.Of[R](spec.Parser).Parts(), config.PartsOf[generator.New[R]](&generator.Generators)))
 	cfg.Ignore("parser.threads", "spout.socket.queue_size", "kafka.zookeeper.path", "kafka.consumer.id")
 	usualParser, _, _ := config.Find[parser.New[R]](&parser.Parsers, spec.Parser)
 	usualGenerator, _, _ := config.Find[generator.New[R]](&generator.Generators, spec.Generator)

@@ -34,6 +34,7 @@ type Chunk struct {
 	Name      string // of its file, for messages
 	FirstLine int    // the number of its first line there, from 1
 	AtTop     bool   // only blank lines came before it, so it may hold a header
+	Header    string // the first line of its file that is not blank, if it may have a header
 	Converted bool   // it came from another character set, so U+FFFD marks what was not valid
 	Refused   error  // if set, the chunk stands for one line that could not be fetched
 }
@@ -74,7 +75,7 @@ type parsers[R any] struct {
 }
 
 func chooseParser[R any](setup *Setup) parsers[R] {
-	part, build, _ := config.Choose[parser.New[R]](&parser.Parsers, setup.Config, parserName, setup.Spec.Parser)
+	part, build, _ := config.Choose[parser.New[R]](parser.Of[R](setup.Spec.Parser), setup.Config, ParserName, setup.Spec.Parser)
 	return parsers[R]{name: part.Name, build: build, cfg: setup.Config}
 }
 
@@ -141,7 +142,13 @@ func (b *block[R]) add(chunk Chunk, p parser.Parser[R]) {
 		return
 	}
 	valid := chunk.isValid(chunk.Text)
+	headed, _ := p.(parser.Headed)
+	hasHeader := headed != nil && headed.UseHeader(chunk.Header)
 	for number, line := range chunk.lines {
+		if hasHeader && chunk.AtTop {
+			chunk.AtTop = false
+			continue
+		}
 		if !valid && !chunk.isValid(line) {
 			line = b.mend(&chunk, number, line)
 		}

@@ -15,7 +15,7 @@ import (
 func Parser[R any](t testing.TB, name string, settings ...string) parser.Parser[R] {
 	t.Helper()
 	cfg := load(t, anyPrefix, settings)
-	p := find[parser.New[R]](t, &parser.Parsers, name)(cfg.Scope(anyPrefix))
+	p := find[parser.New[R]](t, parser.Of[R](""), name)(cfg.Scope(anyPrefix))
 	check(t, cfg, &parser.Parsers, name)
 	return p
 }

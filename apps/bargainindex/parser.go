@@ -2,6 +2,7 @@ package bargainindex
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -95,4 +96,11 @@ func readDate(text string) (ms int64, ok bool) {
 	}
 	ahead, ok := parser.Zone(zone)
 	return midnight + clock - ahead, ok
+}
+
+func (quotesParser) Check(t *record.Tick) error {
+	if t.Price <= 0 {
+		return fmt.Errorf("price is %v, want a number above 0", t.Price)
+	}
+	return parser.Within("volume", t.Volume, 0, 1e15)
 }

@@ -39,3 +39,8 @@ func (p *transactionParser) Parse(line string, records []record.Transaction) ([]
 func (p *transactionParser) Append(line []byte, t *record.Transaction) []byte {
 	return append(append(append(line, t.EntityID...), ','), t.RecordData...)
 }
+
+func (p *transactionParser) Check(t *record.Transaction) error {
+	_, err := p.model.stateIn(t.RecordData, p.ordinal)
+	return err
+}

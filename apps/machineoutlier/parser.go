@@ -97,3 +97,5 @@ func (t *trace) appendMeasure(line []byte, measure float64) []byte {
 }
 
 func sixDecimals(x float64) float64 { return math.Round(x*1e6) / 1e6 }
+
+func (*trace) Check(u *record.MachineUsage) error { return parser.CheckTime(u.Timestamp, 1) }

@@ -1,7 +1,9 @@
 package reinforcementlearner
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"strconv"
 	"strings"
 
@@ -57,8 +59,8 @@ func (p *rewardParser) Parse(line string, records []record.Reward) ([]record.Rew
 	if err != nil {
 		return records, err
 	}
-	if _, known := p.numbers[action]; !known {
-		return records, parser.FieldError("the action", action, "one of rl.learner.actions, in the same letter case")
+	if err := p.checkAction(action); err != nil {
+		return records, err
 	}
 	reward, ok := parser.Digits(number)
 	if !ok || reward > record.MaxReward {
@@ -69,4 +71,19 @@ func (p *rewardParser) Parse(line string, records []record.Reward) ([]record.Rew
 
 func (p *rewardParser) Append(line []byte, r *record.Reward) []byte {
 	return appendPair(line, r.Action, int64(r.Reward))
+}
+
+func (eventParser) Check(v *record.Visit) error {
+	return parser.Within("round", v.Round, 1, math.MaxInt64)
+}
+
+func (p *rewardParser) Check(r *record.Reward) error {
+	return cmp.Or(p.checkAction(r.Action), parser.Within("reward", r.Reward, 0, record.MaxReward))
+}
+
+func (p *rewardParser) checkAction(action string) error {
+	if _, known := p.numbers[action]; !known {
+		return parser.FieldError("the action", action, "one of rl.learner.actions, in the same letter case")
+	}
+	return nil
 }

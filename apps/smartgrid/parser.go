@@ -1,6 +1,7 @@
 package smartgrid
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/millrace-bench/millrace/config"
@@ -54,4 +55,8 @@ func (p *plugParser) Append(line []byte, r *record.PlugReading) []byte {
 		line = strconv.AppendInt(append(line, ','), n, 10)
 	}
 	return line
+}
+
+func (*plugParser) Check(r *record.PlugReading) error {
+	return cmp.Or(parser.CheckTime(r.Timestamp, second), parser.Within("property", r.Property, record.PlugWork, record.PlugLoad))
 }

@@ -87,7 +87,8 @@ func (v Value) CopyText() {
 	}
 }
 
-func (v Value) setBits(bits uint64) {
+// SetBits sets a Bool or an integer to the low bits.
+func (v Value) SetBits(bits uint64) {
 	switch v.Type.Size {
 	case 8:
 		*(*uint64)(v.at) = bits

@@ -131,17 +131,17 @@ func (r *Reader) Read(v Value) {
 		n := r.Count()
 		*As[string](v), r.rest = unsafe.String(unsafe.SliceData(r.rest), n), r.rest[n:]
 	case Int:
-		v.setBits(uint64(r.Int()))
+		v.SetBits(uint64(r.Int()))
 	case Uint:
-		v.setBits(r.Uint())
+		v.SetBits(r.Uint())
 	case Bool:
 		*As[bool](v) = r.Uint() != 0
 	case Float:
 		if len(r.rest) < 8 {
-			v.setBits(r.fail())
+			v.SetBits(r.fail())
 			return
 		}
-		v.setBits(binary.LittleEndian.Uint64(r.rest))
+		v.SetBits(binary.LittleEndian.Uint64(r.rest))
 		r.rest = r.rest[8:]
 	case Struct:
 		for i := range v.Type.Fields {
