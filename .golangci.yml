@@ -24,7 +24,7 @@ linters:
           allow: [github.com/millrace-bench/millrace/config, github.com/millrace-bench/millrace/record, github.com/millrace-bench/millrace/topology, github.com/millrace-bench/millrace/bolt]
           deny: [{pkg: github.com/millrace-bench/millrace, desc: "only config, record and topology are below this room"}]
         applications-know-no-engine:
-          files: ["**/apps/**/*.go", "**/spout/*.go", "**/spout/**/*.go", "**/sink/*.go", "**/sink/**/*.go", "!$test"]
+          files: ["**/apps/**/*.go", "**/flow/*.go", "**/flow/**/*.go", "**/spout/*.go", "**/spout/**/*.go", "**/sink/*.go", "**/sink/**/*.go", "!$test"]
           deny:
             - {pkg: github.com/millrace-bench/millrace/engine}
             - {pkg: github.com/millrace-bench/millrace/metrics}

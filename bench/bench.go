@@ -85,6 +85,7 @@ func Prepare(job Job) (*Trial, error) {
 		return nil, &SettingsError{fmt.Errorf("--engine is %q, want one of %q", job.Engine, config.Names(engine.Engines.Parts()))}
 	}
 	cfg := job.Config.Scope(job.App.Prefix)
+	job.Config.Underlay(job.App.Given)
 	job.Config.Ignore(withoutEffect...)
 	cfg.Ignore("*.parser.threads")
 	cfg.Accept(Settings...)

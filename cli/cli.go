@@ -16,6 +16,7 @@ import (
 	_ "github.com/millrace-bench/millrace/engine/flink"
 	_ "github.com/millrace-bench/millrace/engine/storm"
 	"github.com/millrace-bench/millrace/engine/task"
+	_ "github.com/millrace-bench/millrace/flow/stock" // the bolts of topology files
 )
 
 // The exit statuses.

@@ -14,6 +14,7 @@ import (
 	"github.com/millrace-bench/millrace/bench"
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/flow"
 	"github.com/millrace-bench/millrace/internal/clitest"
 	"github.com/millrace-bench/millrace/metrics"
 	"github.com/millrace-bench/millrace/report"
@@ -77,6 +78,9 @@ func tableRows(t *testing.T, name string) [][]string {
 	if settings := general[subject]; settings != nil {
 		return settingRows(declarations(settings))
 	}
+	if name == "settings bolts" {
+		return boltRows()
+	}
 	for _, kind := range kinds {
 		if kind.name == subject {
 			return kindRows(what, kind.parts())
@@ -99,6 +103,17 @@ func tableRows(t *testing.T, name string) [][]string {
 		return report.GraphRows(graph)
 	}
 	return settingRows(graph.Declared)
+}
+
+// boltRows has each bolt's keys as a topology file spells them.
+func boltRows() [][]string {
+	rows := [][]string{{"bolt", "key", "default", "allowed", "meaning"}}
+	for _, part := range flow.Bolts.Parts() {
+		for _, d := range declarations(part.Settings) {
+			rows = append(rows, []string{code(part.Name), code(d.Keys[0].Name), cmp.Or(code(d.Default), "none"), d.Allowed, d.Summary})
+		}
+	}
+	return rows
 }
 
 func kindRows(what string, parts []config.Part) [][]string {
@@ -173,6 +188,7 @@ func TestManualCommandsRun(t *testing.T) {
 		folder, self := t.TempDir(), clitest.Command(t)
 		if err := cmp.Or(
 			os.CopyFS(filepath.Join(folder, "data"), os.DirFS("../data")),
+			os.CopyFS(filepath.Join(folder, "examples"), os.DirFS("../examples")),
 			os.Mkdir(filepath.Join(folder, "bin"), 0o755),
 			os.Symlink(self.Path, filepath.Join(folder, "bin/bench-submit")),
 		); err != nil {

@@ -35,7 +35,8 @@ func runCommand(args []string) *cobra.Command {
 		Short: "Run a streaming benchmark",
 		Long: `Runs one of the suite's applications, named in full or by its prefix. With no
 settings it runs on its generator and drops its results. A finite input runs to
-its end. Ctrl-C drains, flushes and reports.
+its end. Ctrl-C drains, flushes and reports. In every command, the path of a
+topology file (.yaml or .json) may stand for an application.
 
 local runs on this machine, and remote on a running cluster of Flink or Storm.
 
@@ -70,7 +71,10 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return cmd.Help()
 	}
-	if _, err := topology.Find(args[0]); err != nil {
+	var err error
+	if f.job.App, err = topology.Find(args[0]); err != nil && topology.IsFile(args[0]) {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("%w\nbench-submit list shows the applications, and bench-submit --help the commands", err)
 	}
 	if len(args) != 2 || args[1] != "local" && args[1] != "remote" {
@@ -83,7 +87,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if cmd.Flags().Changed("warmup") {
 		f.job.Warmup = new(duration(f.warmup))
 	}
-	trial, err := f.prepare(cmd, args[0])
+	trial, err := f.prepareJob(cmd)
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,7 @@ type Config struct {
 	mu       sync.Mutex
 	layers   *viper.Viper
 	origins  map[string]origin      // by canonical key
+	parts    map[string]string      // where a topology file has the part with a prefix
 	known    map[string]string      // canonical key to its declared spelling
 	declared map[string]Declaration // by that spelling
 	offered  map[string][]string    // by that spelling: the parts that a key may name
@@ -71,6 +72,7 @@ func Load(path string, overrides ...string) (*Config, error) {
 func Parse(name string, text []byte, overrides ...string) (*Config, error) {
 	c := &Config{
 		origins:  map[string]origin{},
+		parts:    map[string]string{},
 		known:    map[string]string{},
 		declared: map[string]Declaration{},
 		offered:  map[string][]string{},

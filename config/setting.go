@@ -163,9 +163,9 @@ func (s Setting[T]) fault(scope Scope, cause error) error {
 		return fmt.Errorf("%s: %s is %q, %w", from.where, from.key, s.shown(text), cause)
 	}
 	if s.declared.Default != "" {
-		return fmt.Errorf("%s is %s by default, %w", s.Key(scope), s.declared.Default, cause)
+		return fmt.Errorf("%s is %s by default, %w", scope.spell(s.declared.Keys[0]), s.declared.Default, cause)
 	}
-	return fmt.Errorf("%s is not set, %w", s.Key(scope), cause)
+	return fmt.Errorf("%s is not set, %w", scope.spell(s.declared.Keys[0]), cause)
 }
 
 func (s Setting[T]) check(scope Scope) {

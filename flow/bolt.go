@@ -28,7 +28,7 @@ type Bolt struct {
 	// AtMostOne promises that it emits up to one event for each that it takes, and none from a timer.
 	AtMostOne bool
 	// AnyOrder promises that a keyed bolt with no timer emits the same events in
-	// whatever order it takes them. Its input is then sorted only if a later bolt needs that.
+	// whatever order it takes them. If only sinks follow it, its input is then not sorted.
 	AnyOrder bool
 
 	keyed, global bool

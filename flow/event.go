@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
 	"strings"
@@ -115,15 +114,7 @@ func (f *Field) Set(e *Event, v Value, out *Out) {
 }
 
 // Compare orders two events by the field, the lower first.
-func (f *Field) Compare(a, b *Event) int {
-	switch f.Kind {
-	case Text:
-		return strings.Compare(f.Text(a), f.Text(b))
-	case Float: // the bits tell -0 from 0
-		return cmp.Or(cmp.Compare(f.Float(a), f.Float(b)), cmp.Compare(f.Int(a), f.Int(b)))
-	}
-	return cmp.Compare(f.Int(a), f.Int(b))
-}
+func (f *Field) Compare(a, b *Event) int { return f.Kind.Compare(f.Value(a), f.Value(b)) }
 
 const lengthSize = 4
 
@@ -155,7 +146,10 @@ func (e *Event) unpackNumber(s slot) int64 {
 }
 
 // packing is a task's space to pack fields in.
-type packing struct{ bytes []byte }
+type packing struct {
+	bytes  []byte
+	values []Value
+}
 
 func (e *Event) repack(s slot, field string, out *Out) {
 	space := topology.Scratch[packing](out.Context)

@@ -2,11 +2,11 @@ package flow
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/millrace-bench/millrace/config"
+	"github.com/millrace-bench/millrace/parser"
 )
 
 // Setup is what a bolt is told about its place in a file.
@@ -18,15 +18,14 @@ type Setup struct {
 	// split or a window. The order among those depends on the tasks.
 	Tied bool
 
-	unsure bool // a fault has left the shape that it emits in doubt
+	items  map[string][]string // where the file has each item of a setting
+	unsure bool                // a fault has left the shape that it emits in doubt
 }
-
-var fieldName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
 // FieldName declares a setting that is the name of a field.
 func FieldName(key, fallback, summary string) config.Setting[string] {
 	return config.Custom(key, fallback, "a name of letters, digits and `_`", summary, func(text string) (string, bool) {
-		return text, fieldName.MatchString(text)
+		return text, parser.FieldName.MatchString(text)
 	})
 }
 

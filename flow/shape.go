@@ -53,6 +53,16 @@ func (s Shape) With(name string, kind Kind) (Shape, *Field) {
 	return Shape{Fields: fields, taken: append(slices.Clone(s.taken), field.slot)}, field
 }
 
+// Renamed returns the shape with another name for one of its fields, which no other may have.
+func (s Shape) Renamed(old *Field, name string) (Shape, *Field) {
+	field := &Field{Name: name, Kind: old.Kind, slot: old.slot}
+	s.Fields = slices.Clone(s.Fields)
+	if i := slices.Index(s.Fields, old); i >= 0 {
+		s.Fields[i] = field
+	}
+	return s, field
+}
+
 func (s Shape) vacant(kind Kind) slot {
 	inline := numberSlots
 	if kind == Text {
@@ -136,4 +146,11 @@ func Values(values []Value, fields []*Field, e *Event) []Value {
 		values = append(values, f.Value(e))
 	}
 	return values
+}
+
+// From makes an event of a fresh shape from e, which has the given fields, one for each of its own.
+func (s Shape) From(fields []*Field, e *Event, out *Out) Event {
+	space := topology.Scratch[packing](out.Context)
+	space.values = Values(space.values[:0], fields, e)
+	return s.Event(space.values, out)
 }

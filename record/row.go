@@ -1,6 +1,9 @@
 package record
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // Row is a line with the fields that settings name, from which a topology file makes an event.
 type Row struct {
@@ -43,3 +46,14 @@ func BoolValue(yes bool) Value {
 
 // Float returns a float.
 func (v Value) Float() float64 { return math.Float64frombits(uint64(v.Bits)) }
+
+// Compare orders two values of the kind, the lower first. Only the same value is equal: -0 is below 0.
+func (k Kind) Compare(a, b Value) int {
+	switch k {
+	case TextKind:
+		return cmp.Compare(a.Text, b.Text)
+	case FloatKind:
+		return cmp.Or(cmp.Compare(a.Float(), b.Float()), cmp.Compare(a.Bits, b.Bits))
+	}
+	return cmp.Compare(a.Bits, b.Bits)
+}

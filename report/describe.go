@@ -47,6 +47,9 @@ func outputs(n *topology.Node) string {
 	var streams []string
 	for _, port := range n.Outputs {
 		fields := strings.Join(port.Layout.Schema.Names(), ", ")
+		if port.Fields != nil {
+			fields = strings.Join(port.Fields, ", ")
+		}
 		if len(n.Outputs) > 1 {
 			fields = port.Name + ": " + fields
 		}
@@ -65,6 +68,9 @@ func grouping(e *topology.Edge) string {
 // settingRows has the application's own settings with their meaning, and then any other in force.
 func settingRows(t *topology.Topology) (rows [][]string) {
 	used := t.Config.Config().Used()
+	for key, value := range used {
+		used[key] = strings.NewReplacer("\n\t", " ", "\n", "; ").Replace(value)
+	}
 	for _, d := range t.Declared {
 		key := d.Keys[0].Name
 		rows = append(rows, []string{key, cmp.Or(used[key], d.Default, "-"), PlainText(d.Summary)})

@@ -36,6 +36,8 @@ type Spec struct {
 	OtherKey string
 	// Deadline, if set, is the longest that a result may take from when its record was due.
 	Deadline time.Duration
+	// View, if set, is what the class is shown in place of the tuples.
+	View *topology.View
 }
 
 // To adds a sink that takes the streams, shuffled.
@@ -69,6 +71,9 @@ func add[T any](spec Spec, link func(*topology.Stream[T]) topology.Link, first *
 	}
 	if tuples, err := schema.OfTuple[T](); ok && err == nil {
 		n.Plugins = part.Name
+		if n.View = spec.View; n.View != nil {
+			tuples, n.View.Unread = n.View.Schema, part.Name == nullClass
+		}
 		n.Sink = build(&Setup{Topology: t, Config: cfg, Node: n, Schema: tuples})
 	}
 }

@@ -47,11 +47,16 @@ func Results[T any](o *Outcome, sink string) (tuples []T) {
 func (o *Outcome) Rows(sink string) (rows []string) {
 	o.t.Helper()
 	from := o.sink(sink)
-	format, err := find[formatter.New](o.t, &formatter.Formatters, "JsonFormatter")(o.cfg, from.layout.Schema)
+	tuples, present := from.layout.Schema, func(b topology.Batch) topology.Batch { return b }
+	if view := from.sink.View; view != nil {
+		tuples, present = view.Schema, view.Start()
+	}
+	format, err := find[formatter.New](o.t, &formatter.Formatters, "JsonFormatter")(o.cfg, tuples)
 	if err != nil {
 		o.t.Fatal(err)
 	}
 	for _, batch := range from.batches {
+		batch = present(batch)
 		for i := range batch.Len() {
 			rows = append(rows, string(format(nil, batch.Tuple(i), topology.Sender{})))
 		}
@@ -101,11 +106,12 @@ func (o *Outcome) sink(name string) *taken {
 func newOutcome(t testing.TB, graph *topology.Topology) *Outcome {
 	o := &Outcome{t: t, cfg: graph.Config, taken: map[string]*taken{}}
 	for _, n := range graph.With(topology.SinkRole) {
-		open, all := n.Sink, &taken{layout: n.Inputs[0].From.Layout}
+		open, all := n.Sink, &taken{layout: n.Inputs[0].From.Layout, sink: *n}
+		n.View = nil // the copies are of the tuples themselves
 		o.taken[cmp.Or(n.Key, n.Name)] = all
 		n.Sink = func(env topology.Env) (topology.Writer, error) {
 			writer, err := open(env)
-			return copying{Writer: writer, to: all}, err
+			return copying{Writer: writer, to: all, present: all.sink.Presenter()}, err
 		}
 	}
 	return o
@@ -113,6 +119,7 @@ func newOutcome(t testing.TB, graph *topology.Topology) *Outcome {
 
 // taken is the results of all tasks of one sink.
 type taken struct {
+	sink    topology.Node
 	layout  *topology.Layout
 	mu      sync.Mutex
 	batches []topology.Batch
@@ -120,7 +127,8 @@ type taken struct {
 
 type copying struct {
 	topology.Writer
-	to *taken
+	to      *taken
+	present func(topology.Batch) topology.Batch
 }
 
 func (c copying) Write(results topology.Batch, from topology.Sender) error {
@@ -129,7 +137,7 @@ func (c copying) Write(results topology.Batch, from topology.Sender) error {
 	c.to.mu.Lock()
 	c.to.batches = append(c.to.batches, kept)
 	c.to.mu.Unlock()
-	return c.Writer.Write(results, from)
+	return c.Writer.Write(c.present(results), from)
 }
 
 type lockedText struct {

@@ -34,7 +34,7 @@ const anyPrefix = "app"
 
 // Job says what to run. With no input, the settings choose it, as they do for the command.
 type Job struct {
-	App         string            // a registered application's name or prefix
+	App         string            // a registered application's name or prefix, or a topology file's path
 	Input       string            // the text that every spout reads, as a file named input
 	Inputs      map[string]string // the text for single spouts, each as a file with the spout's name
 	Set         []string

@@ -15,6 +15,9 @@ type App struct {
 	Wire     func(t *Topology)
 	Rating   *Rating // nil unless it has one
 	Aside    bool    // it tests the suite, an engine or a server, and is compared only if it is named
+
+	File  *Ref           // set if it was assembled from a file
+	Given []config.Entry // the settings in that file
 }
 
 var apps config.Registry
@@ -34,8 +37,11 @@ func Apps() []App {
 	return all
 }
 
-// Find returns the application with that name or prefix.
+// Find returns the application with that name or prefix, or that of a topology file.
 func Find(name string) (App, error) {
+	if IsFile(name) {
+		return readApp(name)
+	}
 	if _, app, ok := config.Find[App](&apps, name); ok {
 		return app, nil
 	}
@@ -55,12 +61,15 @@ type Options struct {
 // Build wires the application. Faults go to cfg, and the topology must not be
 // run until [config.Config.Check] has found none.
 func Build(app App, cfg *config.Config, options Options) *Topology {
+	cfg.Underlay(app.Given)
 	t := &Topology{App: app, Config: cfg.Scope(app.Prefix), Options: options}
 	t.Declare(t.Config, app.Settings...)
 	app.Wire(t)
 	for _, check := range t.checks {
 		check()
 	}
-	t.validate()
+	if app.File == nil { // a file has been checked, by its lines
+		t.validate()
+	}
 	return t
 }

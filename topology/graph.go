@@ -50,6 +50,7 @@ type Node struct {
 	Spout    SpoutPlugin   // of a spout
 	Sink     OpenSink      // of a sink
 	Deadline time.Duration // of a sink: the longest that a result may take; 0 for no limit
+	View     *View         // of a sink whose writer takes another form than the tuples
 	start    func(*Operator)
 }
 
@@ -60,6 +61,7 @@ type Port struct {
 	Index  int // in From.Outputs
 	Layout *Layout
 	Edges  []*Edge
+	Fields []string // for people, where the tuple type does not name them
 }
 
 // Grouping is how an edge shares tuples among its consumer's tasks.

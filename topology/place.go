@@ -32,6 +32,9 @@ func FirstOrder(spout, source int) uint64 {
 	return (uint64(spout+1)<<sourceBits | uint64(source)) << positionBits
 }
 
+// Position returns the number of a record within its source, from 0.
+func (p Place) Position() uint64 { return p.Order % (1 << positionBits) }
+
 // Before reports whether p comes before q.
 func (p Place) Before(q Place) bool {
 	return p.Time < q.Time || p.Time == q.Time && p.Order < q.Order

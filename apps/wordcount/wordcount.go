@@ -8,6 +8,7 @@
 package wordcount
 
 import (
+	"github.com/millrace-bench/millrace/bolt"
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/record"
 	"github.com/millrace-bench/millrace/sink"
@@ -15,8 +16,7 @@ import (
 	"github.com/millrace-bench/millrace/topology"
 )
 
-var mode = config.Choice("splitter.mode", []string{"unicode", "ascii", "space"},
-	"what a word is: a run of letters, marks, digits and `_`; such a run in ASCII; or each piece between spaces")
+var mode = config.Choice("splitter.mode", bolt.WordModes, bolt.WordModeSummary)
 
 func init() {
 	topology.Register(topology.App{
@@ -49,10 +49,12 @@ var (
 
 func wire(t *topology.Topology) {
 	lines := spout.From[record.Text](t, input)
-	words := topology.Bolt(splitter, topology.Shuffle(lines, cutters[mode.Get(t.Config)].split))
+	words := topology.Bolt(splitter, topology.Shuffle(lines, cutter(bolt.Cutters[mode.Get(t.Config)]).split))
 	counts := topology.Bolt(counter, topology.Fields(words, byWord, count))
 	sink.To(sink.Spec{}, counts)
 }
+
+type cutter bolt.Cutter
 
 func (cut cutter) split(line *record.Text, out *topology.Out[Word]) {
 	words := topology.Scratch[[]string](out.Context)

@@ -16,7 +16,6 @@ import (
 	"github.com/millrace-bench/millrace/bench/results"
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/engine"
-	"github.com/millrace-bench/millrace/topology"
 )
 
 // Experiment is a spec whose cells are ready to run.
@@ -91,6 +90,7 @@ func (e *Experiment) check(c *cell, digest io.Writer) error {
 		e.used[strings.ToLower(key)] = withNew(e.used[strings.ToLower(key)], value)
 	}
 	fmt.Fprintln(digest, c.Key, used)
+	_, _ = digest.Write(c.order.App.Text) // a hash does not fail
 	for _, key := range slices.Sorted(maps.Keys(inputs)) {
 		if info, err := os.Stat(inputs[key]); err == nil && key != "--config" {
 			fmt.Fprintln(digest, inputs[key], info.Size())
@@ -103,7 +103,7 @@ func (e *Experiment) check(c *cell, digest io.Writer) error {
 func (e *Experiment) recordSettings() (err error) {
 	reaches := func(key string) {
 		if !slices.ContainsFunc(e.cells, func(c *cell) bool {
-			app, _ := topology.Find(c.App)
+			app, _ := c.order.App.Find()
 			_, applies := keyFor(app, c.Role, key)
 			return applies
 		}) {

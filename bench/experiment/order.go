@@ -20,12 +20,13 @@ import (
 
 // order is one run, as its process is told it.
 type order struct {
-	App, Engine string
-	Config      string
-	Set         []string
-	Options     topology.Options
-	Target      engine.Target
-	Count       int64 // the records that each generator makes, unless the settings say; 0 for no end
+	App     topology.Ref
+	Engine  string
+	Config  string
+	Set     []string
+	Options topology.Options
+	Target  engine.Target
+	Count   int64 // the records that each generator makes, unless the settings say; 0 for no end
 
 	// One of these three says what to do.
 	Survey   bool
@@ -84,7 +85,7 @@ func (o order) carryOut(ctx context.Context, r *reply) error {
 const untilStopped = 365 * 24 * time.Hour
 
 func (o order) prepare() (*bench.Trial, error) {
-	app, err := topology.Find(o.App)
+	app, err := o.App.Find()
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +93,7 @@ func (o order) prepare() (*bench.Trial, error) {
 	if err != nil {
 		return nil, err
 	}
+	cfg.Underlay(app.Given)
 	scope := cfg.Scope(app.Prefix)
 	var added []string
 	if o.Count > 0 && !generator.Count.IsSet(scope) {

@@ -104,6 +104,9 @@ func (s *Spec) check() (faults []error) {
 func (s *Spec) apps() (apps []topology.App, err error) {
 	for _, name := range s.Apps {
 		app, missing := topology.Find(name)
+		if missing == nil && slices.ContainsFunc(apps, func(other topology.App) bool { return other.Name == app.Name && other.Ref().Name != app.Ref().Name }) {
+			missing = fmt.Errorf("%s and an earlier file are both named %s, want another name in one of them", name, app.Name)
+		}
 		apps, err = append(apps, app), errors.Join(err, missing)
 	}
 	if len(apps) == 0 {
@@ -188,6 +191,9 @@ func keyFor(app topology.App, role results.Role, key string) (spelt string, appl
 	if rest, ok := strings.CutPrefix(lower, everyApp); ok {
 		return app.Prefix + "." + rest, role != results.Control && role != results.Native
 	}
+	if strings.HasPrefix(lower, topology.FilePrefix+".") {
+		return key, app.Prefix == topology.FilePrefix
+	}
 	return key, !slices.ContainsFunc(topology.Apps(), func(other topology.App) bool {
 		return other.Name != app.Name && strings.HasPrefix(lower, other.Prefix+".")
 	})
@@ -209,7 +215,7 @@ func (s *Spec) SetFor(app topology.App) []string { return spellFor(app, results.
 
 // orderFor stacks a cell's settings: the tuning's, the user's, the varied ones, and then what keeps it fair.
 func (s *Spec) orderFor(app topology.App, key results.Key, engineName string) order {
-	o := order{App: app.Name, Engine: engineName, Config: s.Config, Options: topology.Options{Parallelism: key.Parallelism, Replay: !s.NoReplay}}
+	o := order{App: app.Ref(), Engine: engineName, Config: s.Config, Options: topology.Options{Parallelism: key.Parallelism, Replay: !s.NoReplay}}
 	if key.Role == results.Subject || key.Role == results.Baseline {
 		o.Options.Inputs = s.InputPaths
 	}
@@ -225,6 +231,7 @@ func (s *Spec) orderFor(app topology.App, key results.Key, engineName string) or
 	if err != nil {
 		return o // preparing it reports the same
 	}
+	cfg.Underlay(app.Given)
 	text := func(key, usual string) string {
 		return config.Text(key, usual, "").Unprefixed().Get(cfg.Scope(app.Prefix))
 	}

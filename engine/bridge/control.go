@@ -46,7 +46,7 @@ type grant struct{ Records int64 }
 
 // assignment is all that a worker needs to make the submitter's plan again.
 type assignment struct {
-	App      string
+	App      topology.Ref
 	Settings config.Portable
 	Options  topology.Options
 	Fusion   engine.Fusion

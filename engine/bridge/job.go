@@ -49,7 +49,7 @@ const (
 func (j *Job) pack(adapter Adapter, t ticket) (*assignment, error) {
 	run, graph := j.Run, j.Run.Plan.Topology
 	work := &assignment{
-		App: graph.App.Name, Settings: graph.Config.Config().Portable(), Options: graph.Options,
+		App: graph.App.Ref(), Settings: graph.Config.Config().Portable(), Options: graph.Options,
 		Fusion: run.Plan.Fusion, Outline: outline(run.Plan), Load: run.Load,
 		Digests: run.Digests, Lossy: adapter.Lossy, Native: run.Target.Native,
 	}

@@ -194,7 +194,7 @@ func (a *assignment) plan(jobFolder string) (*engine.Plan, *strings.Replacer, er
 			a.Options.Inputs[spout] = here
 		}
 	}
-	app, err := topology.Find(a.App)
+	app, err := a.App.Find()
 	if err != nil {
 		return nil, nil, fmt.Errorf("the worker is another build than the submitter: %w", err)
 	}

@@ -9,6 +9,7 @@ import (
 
 // sink is one task of a sink.
 type sink struct {
+	present   func(topology.Batch) topology.Batch
 	writer    topology.Writer // nil once closed
 	digester  topology.Digester
 	dirty     bool // written to since the last flush
@@ -23,12 +24,12 @@ func (t *Task) openSink(n *node) {
 	t.enter(n)
 	writer, err := n.Sink(n.env)
 	if t.fail(n, err); err == nil {
-		n.sink = &sink{writer: writer, flushed: topology.Start}
+		n.sink = &sink{writer: writer, present: n.Presenter(), flushed: topology.Start}
 	}
 }
 
 func (t *Task) write(n *node, from *lane, b topology.Batch) {
-	t.fail(n, n.sink.writer.Write(b, from.sender))
+	t.fail(n, n.sink.writer.Write(n.sink.present(b), from.sender))
 	n.sink.dirty = true
 	n.handled += int64(b.Len())
 	var digest uint64

@@ -1,4 +1,4 @@
-package wordcount
+package bolt
 
 import (
 	"strings"
@@ -6,26 +6,35 @@ import (
 	"unicode/utf8"
 )
 
-// cutter appends the first words of text, and returns the text after them.
-type cutter func(text string, words []string) (_ []string, rest string)
+// Cutter appends the first words of text, and returns the text after them.
+type Cutter func(text string, words []string) (_ []string, rest string)
 
 // atOnce bounds the words of one call, so that a long line takes no more memory than a short one.
 const atOnce = 256
 
-var cutters = map[string]cutter{
+// WordModes are the keys of Cutters, the usual one first.
+var WordModes = []string{"unicode", "ascii", "space"}
+
+// WordModeSummary says what they mean.
+const WordModeSummary = "what a word is: a run of letters, marks, digits and `_`; such a run in ASCII; or each piece between spaces"
+
+// Cutters has a Cutter for each idea of a word.
+var Cutters = map[string]Cutter{
 	"unicode": func(text string, words []string) ([]string, string) { return cutRuns(text, words, true) },
 	"ascii":   func(text string, words []string) ([]string, string) { return cutRuns(text, words, false) },
-	"space":   cutAtSpaces,
+	"space":   CutAt(" "),
 }
 
-// cutAtSpaces takes every piece between spaces for a word, even an empty one, unless that ends the text.
-func cutAtSpaces(text string, words []string) ([]string, string) {
-	for text != "" && len(words) < atOnce {
-		var word string
-		word, text, _ = strings.Cut(text, " ")
-		words = append(words, word)
+// CutAt takes every piece between separators for a word, even an empty one, unless that ends the text.
+func CutAt(separator string) Cutter {
+	return func(text string, words []string) ([]string, string) {
+		for text != "" && len(words) < atOnce {
+			var word string
+			word, text, _ = strings.Cut(text, separator)
+			words = append(words, word)
+		}
+		return words, text
 	}
-	return words, text
 }
 
 // cutRuns takes the longest runs of word characters: those of ASCII, and under
