@@ -51,6 +51,7 @@ func TestAFileStandsForAnApplicationInEveryCommand(t *testing.T) {
 func TestAFileReachesTheWorkersOfACluster(t *testing.T) {
 	for _, engine := range []string{"flink", "storm"} {
 		t.Run(engine, func(t *testing.T) {
+			servertest.NeedJava(t, strings.ToUpper(engine)+"_HOME")
 			cluster, flags := servertest.Own(t, engine), []string{"--input", "../data/http-server.log", "--parallelism", "2"}
 			got := clitest.Run(t, append([]string{"busiest-pages.yaml", "remote", "--engine", engine, "--cluster", cluster.Address,
 				"--topology-name", servertest.Unique(), "--verify", "--json"}, flags...)...).Want(0, `"verified":true`).Result()

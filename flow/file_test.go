@@ -104,9 +104,10 @@ func TestFaultsOfSpoutsSinksAndTheWholeFile(t *testing.T) {
 		{"t.yaml", "spouts: {in: {class: KafkaSpot}}" + out, `1: class is "KafkaSpot", want FileSpout`},
 		{"t.yaml", "spouts: {in: {parser: CsvParsr, path: x}}" + out, `1: parser is "CsvParsr", want `},
 		{"t.yaml", "spouts: {in: {parser: SensorParser, generator: TweetGenerator}}" + out, `1: generator is "TweetGenerator", want SensorGenerator`},
-		{"t.yaml", "spouts: {in: {parser: CsvParser}}" + out, "1: in has no input"},
+		{"t.yaml", "spouts: {in: {parser: JsonPathParser}}" + out, "1: in has no input"},
+		{"t.yaml", "spouts: {in: {parser: TrackingParser}}" + out, "want flow.RegisterRecord called for that type"},
 		{"t.yaml", "spouts: {in: {pth: x}}" + out, "1: pth is not a setting of a spout, want one that bench-submit list spouts shows; did you mean path?"},
-		{"t.yaml", "spouts: {in: {parser: CsvParser, path: x, parser.fields: {a: integer}}}" + out, `1: parser.fields is "a=integer", want a list`},
+		{"t.yaml", "spouts: {in: {parser: JsonPathParser, path: x, parser.fields: {a: integer}}}" + out, `1: parser.fields is "a=integer", want a list`},
 		{"t.yaml", in + "sinks:\n  out: {class: KafkaSink}", "3: kafka.sink.topic is not set, want the topic"},
 		{"t.yaml", in + "sinks:\n  out: {fields: bdy}", `3: fields is "bdy", want one of the fields body (text); did you mean body?`},
 		{"t.yaml", in + "sinks:\n  out: {class: KafkaSink, kafka: {sink: {topic: t, field.key: id}}}", `3: kafka.sink.field.key is "id", want one of the results' fields: body`},
@@ -185,7 +186,10 @@ func TestEveryParserAndGeneratorCanFeedAFile(t *testing.T) {
 		}
 	}
 	for _, part := range parser.Parsers.Parts() {
-		o, err := testkit.Try(t, job(t, "spouts: {in: {parser: "+part.Name+"}}\nsinks: {out: {}}", "1\n1\n"))
+		if part.Name == "TrackingParser" { // its records are its application's alone
+			continue
+		}
+		o, err := testkit.Try(t, job(t, "spouts: {in: {parser.header: false, parser: "+part.Name+"}}\nsinks: {out: {}}", "1\n1\n"))
 		if o == nil || o.Result == nil || o.Records+o.Rejected == 0 {
 			t.Errorf("%s saw no line: %v", part.Name, err)
 		}
@@ -194,7 +198,26 @@ func TestEveryParserAndGeneratorCanFeedAFile(t *testing.T) {
 
 var gapLimit = config.Int("above", 0, config.From(0), "the gap to pass over")
 
+// order is a record type of a user's own.
+type order struct {
+	ID    uint16   `json:"id"`
+	Price float32  `json:"price"`
+	Paid  bool     `json:"paid"`
+	Items []string `json:"items"`
+}
+
+func TestAUsersRecordBecomesAnEvent(t *testing.T) {
+	o := testkit.Run(t, job(t, "spouts: {in: {generator: OrderGenerator, generator.count: 1}}\nsinks: {out: {}}", ""))
+	testkit.SameRows(t, o.Rows(""), []string{`{"id":7,"price":1.5,"paid":true}`})
+}
+
 func init() {
+	flow.RegisterRecord[order]()
+	generator.Register(config.Part{Name: "OrderGenerator"}, func(config.Scope) generator.Generator[order] {
+		return generator.Generator[order]{Start: func(generator.Task) func(*order) bool {
+			return func(o *order) bool { *o = order{ID: 7, Price: 1.5, Paid: true}; return true }
+		}}
+	})
 	flow.Register(config.Part{Name: "gap", Settings: []config.Declared{gapLimit}}, func(s *flow.Setup) flow.Bolt {
 		shape, gap := s.In.With("gap", flow.Int)
 		above := int64(gapLimit.Get(s.Config))

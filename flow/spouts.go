@@ -139,7 +139,7 @@ func (w *wiring) addSpout(c *component) *events {
 		if !makes {
 			continue
 		}
-		spec := spout.Spec{Name: c.name, Key: c.name, Parser: cmp.Or(parserPart, "DelimitedParser"), Generator: generatorPart}
+		spec := spout.Spec{Name: c.name, Key: c.name, Parser: cmp.Or(parserPart, "JsonPathParser"), Generator: generatorPart}
 		if generatorPart == "" && spec.IsGenerated(w.t) {
 			if spec.Silent = true; !w.t.Options.Generate {
 				w.report(faultAt(c.line, "%s has no input, and no generator makes the records of %s; want a path, a class or --input", c.name, spec.Parser))
@@ -147,12 +147,18 @@ func (w *wiring) addSpout(c *component) *events {
 		}
 		return r.add(w.t, spec)
 	}
-	if _, known := pick(parsers, parserName); !known {
-		config.RejectName(cfg, spout.ParserName, parsers)
-	} else if len(generators) == 0 {
+	const ownType = "whose records are of a type of its own; want flow.RegisterRecord called for that type"
+	switch {
+	case !has(parsers, parserName) && has(parser.Parsers.Parts(), parserName):
+		spout.ParserName.Fail(cfg, ownType)
+	case !has(parsers, parserName):
+		config.RejectName(cfg, spout.ParserName, eachOnce(parsers))
+	case parserName == "" && has(generator.Generators.Parts(), generatorName):
+		spout.GeneratorName.Fail(cfg, ownType)
+	case len(generators) == 0:
 		spout.GeneratorName.Fail(cfg, "but no generator makes the records of %s, want a path or a class", parserName)
-	} else {
-		config.RejectName(cfg, spout.GeneratorName, generators)
+	default:
+		config.RejectName(cfg, spout.GeneratorName, eachOnce(generators))
 	}
 	w.t.Config.Ignore(c.name + ".*")
 	return nil
@@ -166,4 +172,14 @@ func pick(parts []config.Part, name string) (string, bool) {
 		}
 	}
 	return "", name == ""
+}
+
+func has(parts []config.Part, name string) bool {
+	_, found := pick(parts, name)
+	return found
+}
+
+func eachOnce(parts []config.Part) []config.Part {
+	slices.SortFunc(parts, func(a, b config.Part) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(parts, func(a, b config.Part) bool { return a.Name == b.Name })
 }

@@ -78,6 +78,9 @@ func newDelimited(cfg config.Scope, targets []Target) format {
 			d.names[i] = targets[i].Name
 		}
 	}
+	if !hasHeader.IsSet(cfg) && !slices.ContainsFunc(d.names, filled) { // a first record would pass for a header unnoticed
+		hasHeader.Fail(cfg, "but no column is found by its name; want it set, to true or false")
+	}
 	d.csv = csv.NewReader(&d.source)
 	d.csv.Comma, d.csv.FieldsPerRecord, d.csv.ReuseRecord, d.csv.TrimLeadingSpace = rune(d.separator), -1, true, !isBlank(d.separator)
 	d.fault = d.locate()
@@ -108,7 +111,7 @@ func (d *delimited) locate() error {
 	for i, name := range d.names {
 		if name != "" {
 			if d.header == "" {
-				return errors.New("this input has no header, want parser.header=false or numbers in parser.columns; a request has one if its type is text/csv")
+				return errors.New("this input has no header, want parser.header=false; a request has one if its type is text/csv")
 			}
 			same := func(cell string) bool { return plainName(cell) == plainName(name) }
 			switch d.columns[i] = slices.IndexFunc(found, same); {

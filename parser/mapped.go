@@ -146,6 +146,7 @@ func (m *mapped[R]) Parse(line string, records []R) ([]R, error) {
 type filler struct {
 	format  format
 	tuple   *schema.Type // nil for a Row
+	unfit   error        // why it can make no record; no fault while a generator makes them
 	targets []Target
 	values  []record.Value // rows keep theirs, so that is where the next begins
 }
@@ -171,7 +172,7 @@ func newFiller(cfg config.Scope, build newFormat, tuple *schema.Type) (f filler)
 		f.tuple = tuple
 		for _, field := range tuple.Fields {
 			if KindOf(field) == "" {
-				cfg.Fail(fmt.Errorf("the field %s of %s is a struct or a list, which needs a parser of its own", field.Name, tuple.Go))
+				f.unfit = fmt.Errorf("the field %s of %s is a struct or a list, which needs a parser of its own", field.Name, tuple.Go)
 			}
 			f.targets = append(f.targets, Target{Name: field.Name, Kind: KindOf(field)})
 		}
@@ -200,6 +201,9 @@ func (*filler) IsHeader(string) bool { return false }
 const valuesAtOnce = 1024
 
 func (f *filler) fill(line string, to unsafe.Pointer) (found bool, err error) {
+	if f.unfit != nil {
+		return false, f.unfit
+	}
 	n := len(f.targets)
 	if len(f.values) < n {
 		f.values = make([]record.Value, max(n, valuesAtOnce))

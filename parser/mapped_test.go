@@ -71,6 +71,7 @@ func TestParsersBySettingsNameWhatIsWrong(t *testing.T) {
 		{"readings", "CsvParser|columns=valu=2", "x", "did you mean value?"},
 		{"readings", "CsvParser|columns=value=0", "x", "want column numbers from 1"},
 		{"readings", "CsvParser|columns=value=v|header=false", "x", "no header to find v in"},
+		{"readings", "CsvParser|columns=device_id=1,timestamp=2,value=3", "a,2024-03-01,1", "want it set, to true or false"},
 		{"readings", "CsvParser|separator=::", "x", "want one ASCII character"},
 		{"readings", "CsvParser|time_format=yyyy-MM-dd", "x", "such as `02/01/2006 15:04`"},
 		{"readings", "CsvParser|fields=a=int", "x", "fields are device_id, timestamp, value"},
