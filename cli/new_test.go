@@ -31,7 +31,7 @@ func TestANewModuleBuildsAndEveryExampleWorks(t *testing.T) {
 	shell(t, dir, "go vet ./parts && go test ./parts && go build -ldflags=-w && ./bench-submit --version | grep '+own$'")
 	for kind, want := range map[string]string{
 		"parser": "verified    yes", "generator": "verified    yes", "spout": "1,000 records", "app": "window size (readings)",
-		"formatter": "|1\n", "sink": "result: word=",
+		"formatter": "|1\n", "sink": "result: word=", "bolt": "length (characters)",
 	} {
 		if got := shell(t, dir, tries[kind]); !strings.Contains(got, want) {
 			t.Errorf("%s gives no %q:\n%s", tries[kind], want, got)
@@ -64,6 +64,7 @@ func TestNewChecksItsNameAndReplacesNothing(t *testing.T) {
 		"parser,sensorparser":             "taken by the parser SensorParser",
 		"spout,KafkaSource":               "taken by the spout KafkaSpout",
 		"app,W-C":                         "taken by the application word-count",
+		"bolt,Filter":                     "taken by the bolt filter",
 		"app,list":                        "taken by a command",
 		"app,help":                        "taken by a command",
 		"app,completion":                  "taken by a command",

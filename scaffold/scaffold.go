@@ -24,7 +24,7 @@ import (
 )
 
 // Kinds are the kinds of part that there is an example of.
-var Kinds = []string{"parser", "generator", "formatter", "spout", "sink", "app"}
+var Kinds = []string{"parser", "generator", "formatter", "spout", "sink", "bolt", "app"}
 
 //go:embed templates
 var templateFiles embed.FS
@@ -72,8 +72,11 @@ func (p Part) Commands() string { return string(render(p.Kind+".sh", p)) }
 // has none. The version is that of this build. If any of the files exists it
 // writes nothing, and its error is an [fs.ErrExist].
 func (p Part) Write(dir, version string) error {
-	test := strings.TrimSuffix(p.File(), ".go") + "_test.go"
-	files := map[string][]byte{p.File(): renderGo(p.Kind+".go", p), test: renderGo(p.Kind+"_test.go", p)}
+	stem := strings.TrimSuffix(p.File(), ".go")
+	files := map[string][]byte{stem + ".go": renderGo(p.Kind+".go", p), stem + "_test.go": renderGo(p.Kind+"_test.go", p)}
+	if p.Kind == "bolt" {
+		files[stem+".yaml"] = render("bolt.yaml", p)
+	}
 	if !isOurs(dir) {
 		if err := addModule(files, version); err != nil {
 			return err
