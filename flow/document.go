@@ -23,6 +23,7 @@ import (
 const (
 	maxDepth  = 16
 	maxValues = 20_000
+	maxKey    = 200
 	maxText   = 4 * topology.MaxFileSize
 )
 
@@ -78,6 +79,9 @@ func (b *budget) spend(n *node, depth int) error {
 	b.values, b.text = b.values+1, b.text+len(n.text)+len(n.key)
 	if depth > maxDepth {
 		return faultAt(n.line, "the values are nested too deep, want up to %d levels, and no alias within itself", maxDepth)
+	}
+	if len(n.key) > maxKey {
+		return faultAt(n.line, "a key has %d bytes, want up to %d", len(n.key), maxKey)
 	}
 	if b.values > maxValues || b.text > maxText {
 		return faultAt(n.line, "the file is too large once its aliases are written out, want up to %d values and %d KiB", maxValues, maxText>>10)

@@ -80,7 +80,7 @@ func (s *Setup) Assignments(setting config.Setting[string]) (all []Assignment, s
 			return nil, shape
 		case !parser.FieldName.MatchString(name):
 			err = errors.New("want a name of letters, digits and _, and then an expression")
-		case i == parser.MaxFields:
+		case len(shape.Fields) > parser.MaxFields && shape.Find(name) == nil:
 			err = fmt.Errorf("want up to %d fields", parser.MaxFields)
 		}
 		if err != nil {

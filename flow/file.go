@@ -17,7 +17,11 @@ import (
 
 func init() { topology.Assemble = assemble }
 
-const maxComponents = 200
+const (
+	maxComponents  = 200
+	maxRunSettings = 200
+	maxFaults      = 100
+)
 
 // file is a topology file, with what is wrong in it whatever the settings.
 type file struct {
@@ -103,7 +107,9 @@ func isTaken(name string) bool {
 func (f *file) where(line int) string { return fmt.Sprintf("%s:%d", f.path, line) }
 
 func (f *file) fail(line int, format string, args ...any) {
-	f.faults = append(f.faults, faultAt(line, format, args...))
+	if len(f.faults) < maxFaults {
+		f.faults = append(f.faults, faultAt(line, format, args...))
+	}
 }
 
 // members returns those of a mapping, which may be nil or empty. Anything else is a fault, and so is a key that repeats.

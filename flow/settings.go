@@ -49,16 +49,16 @@ func (c *component) keys() map[string]string {
 
 // readSettings takes a component's keys. One may be written whole, or nested at its dots.
 func (f *file) readSettings(c *component, keys map[string]string, members []*node, before string) {
+	all := slices.Sorted(maps.Keys(keys))
+	if c.role != topology.SpoutRole {
+		all = append(all, "from")
+	}
 	for _, n := range members {
 		spelt := before + n.key
 		key, known := keys[strings.ToLower(spelt)]
-		all := slices.Sorted(maps.Keys(keys))
 		if n.kind == yaml.MappingNode && slices.ContainsFunc(all, func(k string) bool { return strings.HasPrefix(k, strings.ToLower(spelt)+".") }) {
 			f.readSettings(c, keys, f.members(n), spelt+".")
 			continue
-		}
-		if c.role != topology.SpoutRole {
-			all = append(all, "from")
 		}
 		switch _, repeats := c.items[key]; {
 		case !known && c.role == topology.BoltRole:
@@ -84,6 +84,9 @@ func (f *file) readRunSettings(section *node, before string) {
 		switch key := before + n.key; {
 		case n.key == "" || strings.HasSuffix(key, "."):
 			f.fail(n.line, "%q is not a setting, want a whole key, such as topology.batch_size", key)
+		case len(f.given) == maxRunSettings:
+			f.fail(section.line, "there are too many settings, want up to %d", maxRunSettings)
+			return
 		case n.kind == yaml.MappingNode:
 			f.readRunSettings(n, key+".")
 		default:

@@ -164,8 +164,13 @@ func (w *wiring) addSpout(c *component) *events {
 	return nil
 }
 
-// pick returns the name of the part that is asked for, or with no name that of the first.
+// pick returns the name of the part that is asked for. With no name it is the usual one for text, or else the first.
 func pick(parts []config.Part, name string) (string, bool) {
+	for _, usual := range []string{"StringParser", "RandomSentenceGenerator"} {
+		if name == "" && has(parts, usual) {
+			return usual, true
+		}
+	}
 	for _, part := range parts {
 		if name == "" || part.Answers(name) {
 			return part.Name, true
