@@ -119,8 +119,8 @@ type packed[S any] struct {
 }
 
 const (
-	shardBits = 6
-	stride    = 16 // tuples whose cells are asked for together
+	shardBits = 4
+	stride    = 32 // tuples whose cells are asked for together
 )
 
 // shard is at most three quarters full. Its size is any number.
@@ -134,14 +134,15 @@ type cell[S any] struct {
 	state S
 }
 
-// codeOf stands for an id: no two share a code. Multiplying by 2^32 over the
-// golden ratio spreads a range of ids evenly, so those seldom share a home either.
-func codeOf(id int32) uint32 { return (uint32(id) + 1) * 0x9e3779b1 }
+// codeOf stands for an id: no two share a code. The factor is near 2^32 over the
+// golden ratio, and no term of that fraction's continued form is above 3. So it
+// spreads a range of ids of any length evenly, and those seldom share a home.
+func codeOf(id int32) uint32 { return (uint32(id) + 1) * 0x9e3778c1 }
 
 func newPacked[S any](state *schema.Type) *packed[S] {
 	p := &packed[S]{state: state}
 	for i := range p.shards {
-		p.shards[i].resize(len(p.shards) + i/2)
+		p.shards[i].resize(2*len(p.shards) + i)
 	}
 	return p
 }

@@ -9,7 +9,7 @@ next:
 	JLT        done
 	MOVQ       (SI), AX
 	PREFETCHT0 (AX)
-	PREFETCHT0 47(AX)
+	PREFETCHT0 23(AX)
 	ADDQ       $8, SI
 	JMP        next
 
