@@ -53,6 +53,18 @@ func BatchOf[T any](l *Layout, tuples []T, stamps []Stamp) Batch {
 // Tuples returns the tuples of a batch of T.
 func Tuples[T any](b Batch) []T { return unsafe.Slice((*T)(b.tuples), len(b.Stamps)) }
 
+// inHand is Tuples for the hot loops. A batch that has just been passed is slow
+// to copy as a whole, which counts where each has one tuple.
+func inHand[T any](b *Batch) []T { return unsafe.Slice((*T)(b.tuples), len(b.Stamps)) }
+
+// TakeFirst moves the first tuple of the view from into the view b.
+func (b *Batch) TakeFirst(from *Batch) {
+	b.Stamps, b.tuples, b.layout = from.Stamps[:1:1], from.tuples, from.layout
+	if from.Stamps = from.Stamps[1:]; cap(from.Stamps) > 0 {
+		from.tuples = unsafe.Add(from.tuples, from.layout.Schema.Size)
+	}
+}
+
 // Len returns the number of tuples.
 func (b Batch) Len() int { return len(b.Stamps) }
 

@@ -4,7 +4,7 @@ package topology
 // and returns the number that it handled.
 
 func eachTuple[I, O any](b Batch, out *Out[O], handle func(*I, *Out[O])) int {
-	c, tuples := out.Context, Tuples[I](b)
+	c, tuples := out.Context, inHand[I](&b)
 	c.key = noKey
 	for i := range b.Stamps {
 		stamp := &b.Stamps[i]
@@ -18,7 +18,7 @@ func eachTuple[I, O any](b Batch, out *Out[O], handle func(*I, *Out[O])) int {
 }
 
 func eachKeyed[I any, K comparable, S, O any](b Batch, keys *table[K, S], out *Out[O], key *Key[I, K], handle func(*I, *S, *Out[O])) int {
-	c, all := out.Context, Tuples[I](b)
+	c, all := out.Context, inHand[I](&b)
 	for done := 0; done < len(all); done, keys.ahead = done+keys.ahead, min(2*keys.ahead, lookAhead) {
 		tuples := all[done:min(done+keys.ahead, len(all))]
 		stamps, tagged := b.Stamps[done:][:len(tuples)], keys.tagged[:len(tuples)]

@@ -5,8 +5,9 @@ package topology
 // its input, when time passes and where its output goes.
 type Operator struct {
 	Context
-	inputs []func(Batch) int
-	timer  Stamp
+	inputs  []func(Batch) int
+	foresee func(records Batch)
+	timer   Stamp
 }
 
 // NewOperator returns a task of the bolt n with empty state. It passes its
@@ -18,7 +19,9 @@ func (n *Node) NewOperator(env Env, emit func(*Port, Batch)) *Operator {
 }
 
 // Process handles tuples of the given input, and returns how many. It stops
-// before one whose stream time has reached Due.
+// before one whose stream time has reached Due. Inlining it would add a copy of b: see inHand.
+//
+//go:noinline
 func (op *Operator) Process(input int, b Batch) int { return op.inputs[input](b) }
 
 // Due returns the time of the first timer, or Never.

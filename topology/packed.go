@@ -15,6 +15,7 @@ import (
 // [Keys] does not visit it: see [Sweep].
 func Packed[I, S, O any](in *Stream[I], key Key[I, int32], handle func(tuple *I, state *S, out *Out[O])) Part[O] {
 	part := packedPart(func(op *Operator, ids *packed[S], out *Out[O]) {
+		op.foresee = func(records Batch) { ids.foresee(records, key.name) }
 		op.inputs = append(op.inputs, func(b Batch) int { return eachPacked(b, ids, out, &key, handle) })
 	})
 	part.link = Keyed(in, key)
@@ -49,9 +50,32 @@ func packedPart[S, O any](start func(*Operator, *packed[S], *Out[O])) Part[O] {
 	}}
 }
 
+// Foresee shows the operator a spout's records before what they cause can reach
+// it. That changes nothing but speed, and serves a caller that has no batches:
+// if they have a field named as its [Packed] key, those cells are asked for.
+func (op *Operator) Foresee(records Batch) {
+	if op.foresee != nil {
+		op.foresee(records)
+	}
+}
+
+func (p *packed[S]) foresee(records Batch, name string) {
+	for _, field := range records.layout.Schema.Fields {
+		if field.Name != name || field.Type.Go != reflect.TypeFor[int32]() {
+			continue
+		}
+		for i := range records.Len() {
+			p.wanted[i%stride] = p.homeOf(codeOf(*(*int32)(unsafe.Add(records.at(i), field.Offset))))
+			if i%stride == stride-1 {
+				prefetch(p.wanted[:])
+			}
+		}
+	}
+}
+
 // eachPacked is one of the hot loops.
 func eachPacked[I, S, O any](b Batch, ids *packed[S], out *Out[O], key *Key[I, int32], handle func(*I, *S, *Out[O])) int {
-	c, all := out.Context, Tuples[I](b)
+	c, all := out.Context, inHand[I](&b)
 	if ids.period > 0 && c.sharedDue == Never && len(all) > 0 {
 		c.cause, c.key = &b.Stamps[0], noKey
 		c.SetTimer(c.NextMultiple(ids.period))
@@ -71,8 +95,7 @@ func eachPacked[I, S, O any](b Batch, ids *packed[S], out *Out[O], key *Key[I, i
 				panic("a packed key is negative, want an id from 0")
 			}
 			code := codeOf(id)
-			s := ids.shardOf(code)
-			ids.codes[uint(i)%(2*stride)], ids.wanted[n%stride] = code, unsafe.Pointer(&s.cells[s.home(code)])
+			ids.codes[uint(i)%(2*stride)], ids.wanted[n%stride] = code, ids.homeOf(code)
 		}
 		if len(all) > 1 {
 			prefetch(ids.wanted[:n])
@@ -148,6 +171,11 @@ func newPacked[S any](state *schema.Type) *packed[S] {
 }
 
 func (p *packed[S]) shardOf(code uint32) *shard[S] { return &p.shards[code>>(32-shardBits)] }
+
+func (p *packed[S]) homeOf(code uint32) unsafe.Pointer {
+	s := p.shardOf(code)
+	return unsafe.Pointer(&s.cells[s.home(code)])
+}
 
 func (s *shard[S]) home(code uint32) int {
 	home, _ := bits.Mul64(uint64(code)<<(32+shardBits), uint64(len(s.cells)))

@@ -52,7 +52,9 @@ func Run(ctx context.Context, t *topology.Topology, records map[int]map[int]int6
 		if r == nil {
 			break
 		}
-		record := r.take()
+		var record topology.Batch
+		record.TakeFirst(&r.read)
+		r.left--
 		last = record.Stamps[0].Time
 		in.passTime(last)
 		in.emit(r.spout.Outputs[0], record)
@@ -163,7 +165,7 @@ func (in *interpreter) next() (first *reader, err error) {
 		if r.left == 0 {
 			continue
 		}
-		if err := r.fill(); err != nil {
+		if err := r.fill(in.operators); err != nil {
 			return nil, fmt.Errorf("%s: %w", r.spout.Name, err)
 		}
 		if first == nil || r.read.Stamps[0].Before(first.read.Stamps[0].Place) {
@@ -173,8 +175,8 @@ func (in *interpreter) next() (first *reader, err error) {
 	return first, nil
 }
 
-func (r *reader) fill() (err error) {
-	for r.read.Len() == 0 {
+func (r *reader) fill(operators []*topology.Operator) (err error) {
+	for len(r.read.Stamps) == 0 {
 		switch r.read, err = r.source.Read(readAhead); {
 		case errors.Is(err, io.EOF):
 			return fmt.Errorf("the input ended %d records sooner than in the run", r.left)
@@ -182,13 +184,13 @@ func (r *reader) fill() (err error) {
 			return err
 		case r.read.Len() == 0:
 			<-r.woken
+		default:
+			for _, op := range operators {
+				if op != nil {
+					op.Foresee(r.read)
+				}
+			}
 		}
 	}
 	return nil
-}
-
-func (r *reader) take() topology.Batch {
-	record := r.read.Slice(0, 1)
-	r.read, r.left = r.read.Slice(1, r.read.Len()), r.left-1
-	return record
 }
