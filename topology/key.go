@@ -75,9 +75,7 @@ func (k *Key[T, K]) tagAll(hash *hasher, tuples []T, tagged []tagged[K]) {
 			key = unsafe.Pointer(&t.made)
 		}
 		switch {
-		case isText && uint(len(*(*string)(key))-1) < 3:
-			t.tag = tinyTag(*(*string)(key))
-		case isText && uint(len(*(*string)(key))-4) < 4:
+		case isText && isShort(*(*string)(key)):
 			t.tag = shortTag(*(*string)(key))
 		case isWord:
 			t.tag = *(*uint64)(key)
@@ -174,28 +172,28 @@ func tagOf(t *schema.Type, key unsafe.Pointer) uint64 {
 }
 
 func textTag(text string) uint64 {
-	switch n := len(text); {
-	case uint(n-1) < 3:
-		return tinyTag(text)
-	case uint(n-4) < 4:
-		return shortTag(text)
-	case n == 0:
-		return 0
+	if len(text) >= 8 {
+		return xxh3.HashString(text) | inexact
 	}
-	return xxh3.HashString(text) | inexact
+	packed := [8]byte{7: byte(len(text))}
+	copy(packed[:], text)
+	return binary.LittleEndian.Uint64(packed[:])
 }
 
-// tinyTag packs 1 to 3 bytes and their number.
-func tinyTag(text string) uint64 {
-	n, first := len(text), unsafe.Pointer(unsafe.StringData(text))
-	return uint64(*(*byte)(first)) | uint64(*(*byte)(unsafe.Add(first, n>>1)))<<8 | uint64(*(*byte)(unsafe.Add(first, n-1)))<<16 | uint64(n)<<56
+// isShort reports whether a text has 1 to 7 bytes, and 8 from its start lie in one page of memory.
+func isShort(text string) bool {
+	const page = 4096
+	return uint(len(text)-1) < 7 && uintptr(unsafe.Pointer(unsafe.StringData(text)))%page <= page-8
 }
 
-// shortTag packs 4 to 7 bytes and their number, by two loads that overlap.
+// shortTag is textTag for a text that isShort. It reads past the text's end and
+// masks that off, since a branch on the length is mispredicted for every other word of prose.
+//
+//go:norace
+//go:nocheckptr
 func shortTag(text string) uint64 {
-	n, first := len(text), unsafe.Pointer(unsafe.StringData(text))
-	head, tail := (*[4]byte)(first), (*[4]byte)(unsafe.Add(first, n-4))
-	return uint64(binary.LittleEndian.Uint32(head[:])) | uint64(binary.LittleEndian.Uint32(tail[:]))<<(8*(n-4)&63) | uint64(n)<<56
+	eight := *(*[8]byte)(unsafe.Pointer(unsafe.StringData(text)))
+	return binary.LittleEndian.Uint64(eight[:])&(1<<(8*len(text)&63)-1) | uint64(len(text))<<56
 }
 
 // fold mixes x by the two halves of its product with an odd constant.
