@@ -9,9 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
+	"github.com/millrace-bench/millrace/bench/fault"
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/metrics"
@@ -55,6 +55,9 @@ type Job struct {
 	Warmup  *time.Duration // nil for none, or a tenth of the runtime on an endless input, up to 10 s
 	Rate    float64        // records a second; 0 for unpaced
 	Verify  bool
+
+	Checkpoint string   // a folder to keep checkpoints in, and to go on from
+	Faults     []string // as fault.Parse reads them
 }
 
 // Trial is a job that is ready to run, once.
@@ -68,8 +71,9 @@ type Trial struct {
 	// spares that work; it must come from the same application and settings.
 	Answer *Answer
 
-	load engine.Load
-	hook *metrics.Hook
+	load    engine.Load
+	hook    *metrics.Hook
+	planned []fault.Planned
 }
 
 // SettingsError is every fault in a job's settings.
@@ -94,14 +98,17 @@ func Prepare(job Job) (*Trial, error) {
 	t := &Trial{Job: job, Executor: newEngine(cfg), hook: metrics.NewHook(cfg)}
 	t.Engine = part.Name
 	t.readLoad(cfg)
+	t.boundFaultTest()
 	t.settleTarget(cfg)
 	t.Options.RunID = rand.Uint64()
 	t.Options.Bounded = t.Runtime > 0 || t.Records > 0
 	graph := topology.Build(job.App, job.Config, t.Options)
 	t.Plan = engine.NewPlan(graph, t.Executor.Fusion())
 	t.settleTimes(cfg, graph)
-	if i := slices.IndexFunc(graph.Nodes, func(n *topology.Node) bool { return n.Spout.OneOff != "" }); i >= 0 && job.Verify {
-		cfg.Fail(fmt.Errorf("--verify reads the input twice, and %s can be read only once; save it to a file first", graph.Nodes[i].Spout.OneOff))
+	t.settleGuarantee(cfg)
+	t.planFaults(cfg)
+	if n := t.readOnce(); n != nil && job.Verify {
+		cfg.Fail(fmt.Errorf("--verify reads the input twice, and %s can be read only once; save it to a file first", n.Spout.OneOff))
 	}
 	var faults error
 	if t.Warnings, faults = job.Config.Check(job.App.Prefix); faults != nil {

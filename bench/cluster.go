@@ -66,7 +66,7 @@ func (t *Trial) addCluster(r *Result, c *engine.Cluster) {
 	case c.WorkerCPUShare > limitingCPUShare:
 		cause = fmt.Sprintf("the workers took %.0f%% of the CPU time", 100*c.WorkerCPUShare)
 	case c.WorkerWaitShare > limitingWaitShare:
-		cause = fmt.Sprintf("a task waited for its worker %.0f%% of the time", 100*c.WorkerWaitShare)
+		cause = fmt.Sprintf("a task's worker was busy %.0f%% of the time", 100*c.WorkerWaitShare)
 	default:
 		return
 	}

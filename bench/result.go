@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"github.com/millrace-bench/millrace/bench/fault"
 	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/metrics"
 )
@@ -27,6 +28,11 @@ type Result struct {
 	Estimate []string `json:"estimate,omitempty"`
 	// Audit is the findings of an application that keeps books on its own run.
 	Audit map[string]int64 `json:"audit,omitempty"`
+
+	// Guarantee is empty in results from before there were any, and then means none.
+	Guarantee engine.Guarantee `json:"guarantee,omitempty"`
+	Recovery  *Recovery        `json:"recovery,omitempty"` // under a guarantee or faults
+	Faults    *fault.Report    `json:"fault_test,omitempty"`
 
 	// ConsumerLag is the messages that the spouts left on their servers, where those tell.
 	ConsumerLag *int64 `json:"consumer_lag,omitempty"`

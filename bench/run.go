@@ -62,26 +62,33 @@ func (t *Trial) Run(ctx context.Context, s Session) (*Result, error) {
 	if s.Accepted != nil {
 		run.Accepted = s.Accepted
 	}
-	stopHook := func() error { return nil }
-	if t.hook != nil {
-		var err error
-		if stopHook, err = t.hook.Start(run.Metrics, s.Log); err != nil {
-			return nil, err
-		}
-	}
-	w := &window{trial: t, run: run, session: s, phase: Starting}
-	if err := errors.Join(w.execute(ctx), stopHook()); err != nil {
+	release, err := t.openCheckpoints(run)
+	if err != nil {
 		return nil, err
 	}
-	result := t.summarise(w)
-	if result.Records == 0 && (w.phase != Draining || result.Rejected > 0) {
-		result.withdrawFigures()
-		return result, errors.New("the input has no line that could be read")
+	defer release()
+	w := &window{trial: t, run: run, session: s, phase: Starting}
+	if len(t.planned) > 0 {
+		return t.runWithFaults(ctx, w)
 	}
-	if t.Verify {
-		return result, t.verify(ctx, run, s, result)
+	if err := w.executeWithHook(ctx); err != nil {
+		return nil, err
 	}
-	return result, nil
+	return t.conclude(ctx, w, t.summarise(w))
+}
+
+// conclude checks the result of a job that ended by itself.
+func (t *Trial) conclude(ctx context.Context, w *window, r *Result) (*Result, error) {
+	switch {
+	case r.Records == 0 && (w.phase != Draining || r.Rejected > 0):
+		r.withdrawFigures()
+		return r, errors.New("the input has no line that could be read")
+	case t.Verify && w.run.Recovery.Suspended.Load():
+		r.Notes = append(r.Notes, "the answer is verified when the input has ended")
+	case t.Verify:
+		return r, t.verify(ctx, w.run, w.session, r)
+	}
+	return r, nil
 }
 
 // window times a run, and ends it when its time is up.
@@ -105,7 +112,18 @@ type moment struct {
 func (w *window) now() moment {
 	time := w.run.Now()
 	_, done := w.run.Progress.Records()
-	return moment{time: time, cpu: metrics.CPUTime(), records: done}
+	return moment{time: time, cpu: metrics.CPUTime(), records: max(done, w.run.Recovery.Resumed.Load())}
+}
+
+func (w *window) executeWithHook(ctx context.Context) error {
+	if w.trial.hook == nil {
+		return w.execute(ctx)
+	}
+	stop, err := w.trial.hook.Start(w.run.Metrics, w.session.Log)
+	if err != nil {
+		return err
+	}
+	return errors.Join(w.execute(ctx), stop())
 }
 
 func (w *window) execute(ctx context.Context) error {
@@ -136,12 +154,12 @@ func (w *window) execute(ctx context.Context) error {
 		case <-warm:
 			w.measure()
 		case <-timeUp:
-			w.drain()
+			w.stop()
 		case <-stop:
 			if stop = nil; w.phase == Starting {
 				cancel()
 			}
-			w.drain()
+			w.stop()
 		case now := <-ticks.C:
 			if auditor := w.trial.Plan.Topology.Auditor; auditor != nil && auditor.Satisfied(now) {
 				w.drain()
@@ -176,8 +194,18 @@ func (w *window) measure() {
 	}
 }
 
+// stop ends the input, unless there is a checkpoint folder to go on from: an end would close all windows.
+func (w *window) stop() {
+	if suspend := w.run.Recovery.Suspend; suspend == nil {
+		w.drain()
+	} else if w.phase != Draining {
+		close(suspend)
+		w.phase = Draining
+	}
+}
+
 func (w *window) drain() {
-	if w.run.Progress.Ended() == 0 {
+	if w.run.Progress.Ended() == 0 && w.phase != Draining {
 		w.run.Progress.Stop()
 		w.phase = Draining
 	}
@@ -188,7 +216,7 @@ func (w *window) finish(err error) error {
 		return fmt.Errorf("the run was given up while %s", w.phase)
 	}
 	// The engine's own readings of the start, since this goroutine may have woken late.
-	w.began = moment{time: w.run.Progress.View(0).Started, cpu: w.run.Progress.CPUAtStart()}
+	w.began = moment{time: w.run.Progress.View(0).Started, cpu: w.run.Progress.CPUAtStart(), records: w.run.Recovery.Resumed.Load()}
 	w.ended.time = cmp.Or(w.run.Progress.Ended(), w.ended.time)
 	if w.warmedUp = w.warmedUp && w.measuredFrom.records < w.ended.records; !w.warmedUp {
 		w.measuredFrom = w.began

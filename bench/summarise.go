@@ -35,6 +35,7 @@ func (t *Trial) summarise(w *window) *Result {
 	}
 	t.addCaveats(r, w)
 	t.addCluster(r, w.run.Cluster)
+	t.addRecovery(r, &w.run.Recovery)
 	return r
 }
 
@@ -93,7 +94,7 @@ func (t *Trial) addCaveats(r *Result, w *window) {
 	if !w.warmedUp && (*t.Warmup > 0 || t.load.PaceFrom > 0) {
 		note("the run ended before its warm-up did, so the figures include the warm-up")
 	}
-	if r.Rate > 0 && r.Seconds >= 1 && r.Throughput < 0.95*t.offered(r.WarmupSeconds, r.Seconds) {
+	if r.Rate > 0 && len(t.Faults) == 0 && r.Seconds >= 1 && r.Throughput < 0.95*t.offered(r.WarmupSeconds, r.Seconds) {
 		note("the offered rate was not held, so latency shows a backlog that grows with the run")
 	}
 	if !t.load.Paced() && !r.AtSaturation {

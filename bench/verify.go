@@ -27,23 +27,14 @@ type Answer struct {
 // verify runs the records that the sources gave through the reference interpreter.
 func (t *Trial) verify(ctx context.Context, run *engine.Run, s Session, r *Result) error {
 	graph := t.Plan.Topology
-	records := map[int]map[int]int64{}
-	for _, spout := range graph.With(topology.SpoutRole) {
-		records[spout.ID] = run.Metrics.Total(spout.ID).Read
-	}
+	records := t.recordsRead(run)
 	var tasks []int
 	for _, n := range graph.Nodes {
 		tasks = append(tasks, n.Tasks)
 	}
 	if t.Answer == nil || !slices.Equal(t.Answer.Tasks, tasks) || !maps.EqualFunc(t.Answer.Records, records, maps.Equal) {
 		debug.FreeOSMemory() // the run's state, which the reference is about to build again
-		began, watched := time.Now(), time.Now()
-		want, err := reference.Run(ctx, graph, records, func(done int64) {
-			if time.Since(watched) >= watchEvery {
-				watched = time.Now()
-				s.Watch(Status{Phase: Verifying, Elapsed: time.Since(began), Records: done, Of: r.Records})
-			}
-		})
+		want, err := t.interpret(ctx, s, reference.Order{Records: records}, r.Records)
 		if err != nil {
 			return fmt.Errorf("the run could not be verified: %w", err)
 		}
@@ -55,6 +46,27 @@ func (t *Trial) verify(ctx context.Context, run *engine.Run, s Session, r *Resul
 		return ErrWrong
 	}
 	return nil
+}
+
+func (t *Trial) recordsRead(run *engine.Run) map[int]map[int]int64 {
+	records := map[int]map[int]int64{}
+	for _, spout := range t.Plan.Topology.With(topology.SpoutRole) {
+		records[spout.ID] = run.Metrics.Total(spout.ID).Read
+	}
+	return records
+}
+
+// interpret runs the reference over about so many records, and shows its progress.
+func (t *Trial) interpret(ctx context.Context, s Session, order reference.Order, records int64) (reference.Outcome, error) {
+	debug.FreeOSMemory() // the run's state, which the reference is about to build again
+	began, watched := time.Now(), time.Now()
+	order.Progress = func(done int64) {
+		if time.Since(watched) >= watchEvery {
+			watched = time.Now()
+			s.Watch(Status{Phase: Verifying, Elapsed: time.Since(began), Records: done, Of: max(records, done)})
+		}
+	}
+	return reference.Run(ctx, t.Plan.Topology, order)
 }
 
 func mismatches(run *engine.Run, want reference.Outcome) (found []string) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,15 +12,17 @@ import (
 
 	"github.com/millrace-bench/millrace/bench"
 	"github.com/millrace-bench/millrace/config"
+	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/topology"
 )
 
 // jobFlags are the flags that say what to run. Each command adds those that it takes.
 type jobFlags struct {
-	config string
-	set    []string
-	inputs []string
-	job    bench.Job
+	config    string
+	set       []string
+	inputs    []string
+	guarantee guaranteeFlag
+	job       bench.Job
 }
 
 func (f *jobFlags) addSettings(cmd *cobra.Command) {
@@ -34,7 +37,23 @@ func (f *jobFlags) addGraph(cmd *cobra.Command) {
 	flags.StringVar(&f.job.Engine, "engine", "go", "the `ENGINE`; see bench-submit list")
 	flags.Var(number(&f.job.Options.Parallelism, 1, topology.MaxThreads), "parallelism", "`N` threads for every bolt and sink, and for parsing files")
 	flags.StringArrayVar(&f.inputs, "input", nil, "a file, folder, .gz or - to read, as `[SPOUT=]PATH`")
+	f.guarantee.add(cmd)
 	flags.BoolVar(&f.job.Options.Replay, "replay", false, "parse the input once, then loop over it from memory")
+}
+
+// guaranteeFlag stands for a setting, and so reaches every process that settings do.
+type guaranteeFlag string
+
+func (g *guaranteeFlag) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar((*string)(g), "guarantee", "", "the `PROMISE` for when a task dies: none, at-least-once or exactly-once")
+}
+
+// after returns the settings of --set, and then its own.
+func (g guaranteeFlag) after(set []string) []string {
+	if g == "" {
+		return set
+	}
+	return append(slices.Clone(set), engine.GuaranteeSetting.Declaration().Keys[0].Name+"="+string(g))
 }
 
 func (f *jobFlags) addTarget(cmd *cobra.Command) {
@@ -62,7 +81,7 @@ func (f *jobFlags) prepareJob(cmd *cobra.Command) (trial *bench.Trial, err error
 	if f.job.Options.Inputs, err = parseInputs(f.inputs); err != nil {
 		return nil, err
 	}
-	if f.job.Config, err = config.Load(f.config, f.set...); err != nil {
+	if f.job.Config, err = config.Load(f.config, f.guarantee.after(f.set)...); err != nil {
 		return nil, err
 	}
 	if trial, err = bench.Prepare(f.job); err != nil {

@@ -45,6 +45,7 @@ Exit status: 0 done, 1 failed or wrong, 2 bad usage or settings.`,
   bench-submit wc local --input book.txt --replay --runtime 10 --verify
   bench-submit spike-detection local --rate 1e6 --runtime 30 --json
   bench-submit fraud-detection local --config fraud-detection.properties --set fd.sink.path=frauds.txt
+  bench-submit wc local --rate 1e5 --runtime 20 --guarantee exactly-once --fault kill@5 --fault stall@12+3
   bench-submit word-count remote --engine flink --cluster localhost:8081 --parallelism 4`,
 		Args: cobra.ArbitraryArgs,
 		RunE: f.run,
@@ -57,6 +58,8 @@ Exit status: 0 done, 1 failed or wrong, 2 bad usage or settings.`,
 	flags.Var(number(&f.warmup, 0, 1e9), "warmup", "leave the first `SECONDS` out of the figures (for an endless input, a tenth of the runtime, up to 10)")
 	flags.Var(number(&f.job.Rate, 0.001, 1e12), "rate", "offer `N` records a second, and time latency from when each was due")
 	flags.BoolVar(&f.job.Verify, "verify", false, "check the answer against the reference interpreter")
+	flags.StringVar(&f.job.Checkpoint, "checkpoint", "", "keep checkpoints in `DIR`, and go on from the last one there; for the embedded engine")
+	flags.StringArrayVar(&f.job.Faults, "fault", nil, "kill or pause a worker or stall a sink, as `KIND@TIME`, and count the cost; repeats")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	flags.BoolVar(&f.job.Target.Native, "native", false, "for pass-through on Flink or Storm: loop the records in plain Java, without the bridge")
 	flags.Var(&f.serve, "serve", "show the run at `[HOST:]PORT`, with /metrics and /health; on the loopback unless a host is named")
@@ -97,6 +100,9 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	result, err := f.served(cmd, trial)
 	if result != nil {
 		err = errors.Join(err, f.print(cmd.OutOrStdout(), result))
+	}
+	if _, refused := errors.AsType[*bench.SettingsError](err); refused {
+		return err
 	}
 	return failed(err)
 }

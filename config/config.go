@@ -37,6 +37,7 @@ type Config struct {
 	offered  map[string][]string    // by that spelling: the parts that a key may name
 	ignored  []string               // patterns of keys that have no effect
 	used     map[string]string
+	chosen   map[string]bool // whether the user set a key that is used
 	inputs   map[string]string
 	faults   []error
 	shared   map[any]any
@@ -77,6 +78,7 @@ func Parse(name string, text []byte, overrides ...string) (*Config, error) {
 		declared: map[string]Declaration{},
 		offered:  map[string][]string{},
 		used:     map[string]string{},
+		chosen:   map[string]bool{},
 		inputs:   map[string]string{},
 		shared:   map[any]any{},
 		given:    Portable{Name: name, Text: text, Overrides: overrides},
@@ -177,6 +179,13 @@ func (c *Config) Known() map[string]Declaration {
 		known[key] = d
 	}
 	return known
+}
+
+// Given returns the keys of Used that the user has set, in order.
+func (c *Config) Given() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.chosen)), func(key string) bool { return !c.chosen[key] })
 }
 
 // Inputs returns the files and folders that the run reads, by the key or flag

@@ -112,7 +112,7 @@ func (s Setting[T]) Lookup(scope Scope) (value T, set bool) {
 		text = s.declared.Default
 	}
 	if key := s.Key(scope); text != "" {
-		scope.config.used[key] = s.shown(text)
+		scope.config.used[key], scope.config.chosen[key] = s.shown(text), set
 		if s.input {
 			scope.config.inputs[key] = text
 		}

@@ -49,7 +49,7 @@ type Cluster struct {
 	WarmCPUSeconds float64 `json:"warm_cpu_seconds,omitempty"`
 
 	// After the warm-up: the workers' share of the CPU time of both kinds of process,
-	// and the largest share of its time that a task of the engine waited for its worker.
+	// and the largest share of the time that a worker spent answering its task.
 	WorkerCPUShare  float64 `json:"worker_cpu_share,omitempty"`
 	WorkerWaitShare float64 `json:"worker_wait_share"`
 	GoLimited       bool    `json:"go_limited"` // the limit was the Go side, not the engine

@@ -10,6 +10,7 @@ package engine
 import (
 	"context"
 	"io"
+	"math"
 
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/metrics"
@@ -44,6 +45,14 @@ type Load struct {
 	PaceFrom int64   // ms of stream time that run unpaced before Pace applies
 }
 
+// Share returns how many of the Records one of so many source tasks emits.
+func (l Load) Share(task, tasks int) int64 {
+	if l.Records == 0 {
+		return math.MaxInt64
+	}
+	return (l.Records + int64(tasks-1-task)) / int64(tasks)
+}
+
 // Paced reports whether records are due at set times.
 func (l Load) Paced() bool { return l.Rate > 0 || l.Pace > 0 }
 
@@ -57,15 +66,16 @@ type Run struct {
 	Progress *Progress
 	Stdin    io.Reader
 	Stdout   io.Writer // safe for several goroutines
+	Log      io.Writer // for news of the start-up, and warnings
+	Recovery Recovery
 
 	// Tell reaches the topology's Auditor, if it has one, in the process that started the run.
 	Tell func([]topology.Span)
 
 	// The rest is for engines that run tasks in other processes.
 	Target   Target
-	Log      io.Writer // for news of the start-up
-	Accepted func()    // called once a cluster has taken the job
-	Cluster  *Cluster  // set by the engine, before Execute returns
+	Accepted func()   // called once a cluster has taken the job
+	Cluster  *Cluster // set by the engine, before Execute returns
 }
 
 // NewRun returns a run of the plan that has not started.

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/topology"
@@ -24,7 +26,7 @@ var (
 	batchSize = config.Int("topology.batch_size", 1024, config.Between(1, 1<<16), "the most tuples that travel together").Unprefixed()
 
 	// Settings are the plan's settings.
-	Settings = []config.Declared{fuse, batchSize}
+	Settings = []config.Declared{fuse, batchSize, GuaranteeSetting, checkpointEvery}
 )
 
 // Plan is a topology cut into stages.
@@ -32,8 +34,11 @@ type Plan struct {
 	Topology  *topology.Topology
 	Fusion    Fusion
 	BatchSize int
-	Stages    []*Stage // each after those that feed it; the first holds all spouts
-	stageOf   []*Stage // by node
+	Guarantee Guarantee
+	// CheckpointEvery is 0 under no guarantee.
+	CheckpointEvery time.Duration
+	Stages          []*Stage // each after those that feed it; the first holds all spouts
+	stageOf         []*Stage // by node
 }
 
 // Stage is components that run together: its task i is task i of each. Only
@@ -60,6 +65,7 @@ func NewPlan(t *topology.Topology, usual Fusion) *Plan {
 	}
 	fuse.Settle(t.Config, string(usual))
 	p := &Plan{Topology: t, Fusion: usual, BatchSize: batchSize.Get(t.Config), stageOf: make([]*Stage, len(t.Nodes))}
+	p.Guarantees(Guarantee(GuaranteeSetting.Get(t.Config)))
 	sources := &Stage{}
 	for _, n := range t.With(topology.SpoutRole) {
 		p.stageOf[n.ID], sources.Tasks = sources, max(sources.Tasks, n.Tasks)
@@ -75,6 +81,27 @@ func NewPlan(t *topology.Topology, usual Fusion) *Plan {
 		p.list(stage)
 	}
 	return p
+}
+
+// Guarantees sets the plan's guarantee.
+func (p *Plan) Guarantees(g Guarantee) {
+	if p.Guarantee = g; g != NoGuarantee {
+		p.CheckpointEvery = time.Duration(checkpointEvery.Get(p.Topology.Config)) * time.Millisecond
+	}
+}
+
+// Outline describes all of a plan on which its tasks must agree.
+func (p *Plan) Outline() string {
+	var text strings.Builder
+	for _, stage := range p.Stages {
+		fmt.Fprintf(&text, "%d of %s", stage.Tasks, stage.Name())
+		for _, e := range p.Crossing(stage) {
+			tuple := e.From.Layout.Schema
+			fmt.Fprintf(&text, ", taking %s %s%v by %s", e.From, tuple.Go, tuple.Names(), e.Grouping)
+		}
+		text.WriteString("; ")
+	}
+	return text.String()
 }
 
 // StageOf returns the stage that runs n.

@@ -45,6 +45,7 @@ type Progress struct {
 	startCPU  time.Duration
 	ended     int64
 	stopping  bool
+	acks      bool
 	unclaimed int64
 	sources   []sourceProgress
 	sinks     map[int][]sinkProgress // by node
@@ -59,6 +60,8 @@ type sourceProgress struct {
 	furthest topology.Place // before the end
 	underWay []milestone    // those that have not reached the sinks
 	done     int64
+	most     int64 // the most records that it has sent, since a restart takes it back
+	acked    int64
 }
 
 // milestone says that a source task's first so many records lie below a place.
@@ -128,9 +131,27 @@ func (p *Progress) Records() (sent, done int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i := range p.sources {
-		sent, done = sent+p.sources[i].sent.records, done+p.sources[i].done
+		sent, done = sent+p.sources[i].most, done+p.sources[i].done
 	}
 	return sent, done
+}
+
+// Ack notes that the engine has acknowledged a source task's first so many records.
+func (p *Progress) Ack(task int, records int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.acks, p.sources[task].acked = true, records
+}
+
+// Owed returns how many records have been passed by the sinks' markers, but
+// are not acknowledged: some of their work may still be to replay.
+func (p *Progress) Owed() (records int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i := 0; p.acks && i < len(p.sources); i++ {
+		records += max(p.sources[i].done-p.sources[i].acked, 0)
+	}
+	return records
 }
 
 // Sent implements Board.
@@ -138,7 +159,9 @@ func (p *Progress) Sent(task int, below topology.Place, records int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := &p.sources[task]
-	if records > s.sent.records {
+	if s.most = max(s.most, records); records < s.sent.records {
+		s.underWay = slices.DeleteFunc(s.underWay, func(m milestone) bool { return m.records > records })
+	} else if records > s.sent.records {
 		s.underWay = append(s.underWay, milestone{below: below, records: records})
 	}
 	if s.sent = (milestone{below: below, records: records}); below != topology.End {
@@ -166,7 +189,7 @@ func (p *Progress) Reached(sink *topology.Node, task int, given, flushed topolog
 func (s *sourceProgress) settle(reached topology.Place) {
 	n := 0
 	for ; n < len(s.underWay) && !reached.Before(s.underWay[n].below); n++ {
-		s.done = s.underWay[n].records
+		s.done = max(s.done, s.underWay[n].records)
 	}
 	s.underWay = slices.Delete(s.underWay, 0, n)
 }

@@ -144,7 +144,7 @@ func (h *Hook) sample() []series {
 		add := func(figure string, count int64, times *Histogram) {
 			name := fmt.Sprintf("%s.%s.%d", figure, task.Component, task.Number)
 			meter := gometrics.GetOrRegisterMeter(name, h.meters)
-			meter.Mark(count - meter.Count())
+			meter.Mark(max(count-meter.Count(), 0)) // a count falls back at a restart from a checkpoint
 			all = append(all, series{name: name, meter: meter.Snapshot(), times: times})
 		}
 		var c Counts
@@ -155,6 +155,9 @@ func (h *Hook) sample() []series {
 		if !task.IsSpout {
 			add("received", c.In(), nil)
 			add("execute-latency", c.In(), &c.Execute)
+		}
+		if c.Complete.Count() > 0 {
+			add("complete-latency", c.Complete.Count(), &c.Complete)
 		}
 		if task.IsSink {
 			add("complete-latency", c.In(), &c.Latency)

@@ -88,6 +88,12 @@ type Counts struct {
 	Faults   map[string]int // failing checks of its own; in a worker's report, those begun less those ended
 	Execute  Histogram      // the time for a tuple, as the mean of its batch
 	Latency  Histogram      // at a sink, from when each result's record was due
+	Complete Histogram      // at a spout under acks, from each tuple's emission to its ack
+}
+
+// Rewind forgets all that a task which goes back to a checkpoint will report again. Times stand.
+func (c *Counts) Rewind() {
+	*c = Counts{Busy: c.Busy, Execute: c.Execute, Latency: c.Latency, Complete: c.Complete}
 }
 
 // In returns the tuples received on all inputs.
@@ -128,6 +134,7 @@ func (c *Counts) Add(other *Counts) {
 	c.Digest += other.Digest
 	c.Execute.Merge(&other.Execute)
 	c.Latency.Merge(&other.Latency)
+	c.Complete.Merge(&other.Complete)
 }
 
 // AddFault counts the start or the end of a fault.

@@ -91,6 +91,7 @@ func (f *secondFiles) report(now time.Time, components [][]*Task) (err error) {
 			task.Update(func(c *Counts) { received, emitted = received+c.In(), emitted+c.Emitted })
 		}
 		for name, total := range map[string]int64{tasks[0].Component + "-received": received, tasks[0].Component + "-emitted": emitted} {
+			total = max(total, f.last[name])
 			err = errors.Join(err, f.files.add(name, "", fmt.Sprintf("%d,%d\n", now.Unix(), total-f.last[name])))
 			f.last[name] = total
 		}

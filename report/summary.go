@@ -47,7 +47,7 @@ func headlines(r *bench.Result) (rows [][]string) {
 		}
 		rows = append(rows, []string{"latency", text})
 	}
-	rows = slices.Concat(rows, sinkRows(r), deadlineRows(r), auditRows(r))
+	rows = slices.Concat(rows, sinkRows(r), deadlineRows(r), auditRows(r), recoveryRows(r))
 	if r.ConsumerLag != nil {
 		rows = append(rows, []string{"consumer lag", counted(*r.ConsumerLag, "message") + " at the end"})
 	}

@@ -1,9 +1,9 @@
 package sink
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -31,20 +31,59 @@ func init() {
 
 func openFiles(setup *Setup, lines func(topology.Env) Encoder) topology.OpenSink {
 	paths, charset := setup.Paths(), fileEncoding.Get(setup.Config)
+	setup.Node.Rewinds = true
 	return func(env topology.Env) (topology.Writer, error) {
-		path := paths[env.Task]
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return nil, fmt.Errorf("%s: %w", Path.Key(setup.Config), err)
-		}
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+		file, kept, err := openFile(paths[env.Task], env)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", Path.Key(setup.Config), err)
 		}
-		w := &lineWriter{line: lines(env), to: file, close: file.Close}
+		w := &fileWriter{lineWriter: lineWriter{line: lines(env), to: file, close: file.Close}, file: file}
 		if charset != nil {
-			var encoded io.WriteCloser = transform.NewWriter(file, charset.NewEncoder())
+			encoder := charset.NewEncoder()
+			encoded := transform.NewWriter(file, encoder)
+			if kept > 0 { // it has its byte-order mark
+				_, _, _ = encoder.Transform(make([]byte, 16), []byte{'\n'}, false)
+			}
 			w.to, w.close = encoded, func() error { return errors.Join(encoded.Close(), file.Close()) }
 		}
 		return w, nil
 	}
+}
+
+// openFile opens a file for appending, with as much left in it as the task is to keep.
+func openFile(path string, env topology.Env) (file *os.File, kept int64, err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return nil, 0, err
+	}
+	kept, _ = binary.Varint(env.Bookmarks[0])
+	var size int64
+	if info, err := os.Stat(path); err == nil {
+		size = info.Size()
+	}
+	switch {
+	case env.Restarted:
+		kept = size
+	case kept > size:
+		return nil, 0, fmt.Errorf("%s has %d bytes, and had %d at the checkpoint, so results are missing from it; put it back, or start afresh", path, size, kept)
+	case kept < size:
+		if err := os.Truncate(path, kept); err != nil {
+			return nil, 0, err
+		}
+	}
+	file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	return file, kept, err
+}
+
+// fileWriter is a topology.Rewinder, whose bookmark is the file's size.
+type fileWriter struct {
+	lineWriter
+	file *os.File
+}
+
+func (w *fileWriter) Bookmark() ([]byte, error) {
+	info, err := w.file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, err
+	}
+	return binary.AppendVarint(nil, info.Size()), w.file.Sync()
 }

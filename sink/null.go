@@ -9,7 +9,8 @@ const nullClass = "NullSink"
 
 func init() {
 	Register(config.Part{Name: nullClass, Aliases: []string{"DroppedSink"}, Summary: "counts results and drops them"},
-		func(*Setup) topology.OpenSink {
+		func(setup *Setup) topology.OpenSink {
+			setup.Node.Rewinds = true
 			return func(topology.Env) (topology.Writer, error) { return null{}, nil }
 		})
 }

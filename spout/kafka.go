@@ -51,7 +51,7 @@ func newKafkaSpout(cfg config.Scope, endless bool) Live {
 	if k.topic == "" {
 		kafkaTopic.Fail(cfg, "want the topic to read")
 	}
-	live := Live{Open: k.open, Tasks: k.tasks, Endless: endless, Stamped: true}
+	live := Live{Open: k.open, Tasks: k.tasks, Endless: endless, Recall: topology.RecallsExactly, Stamped: true}
 	if endless || k.group != "" {
 		live.OneOff = "a Kafka topic (but for KafkasSource with no group)"
 	}
@@ -93,6 +93,7 @@ func (k *kafkaSpout) open(env topology.Env) (subscriptions []Subscription, err e
 		subscriptions = append(subscriptions, Subscription{
 			Index: p.id, Receive: p.receive, Behind: p.next < p.end, Lag: p.lag,
 			Acknowledge: p.acknowledge, AcknowledgeEvery: commitEvery,
+			First: p.next, Seek: func(offset int64) { p.next, p.done = offset, offset },
 		})
 	}
 	return subscriptions, nil

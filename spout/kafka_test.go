@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -310,4 +311,29 @@ func TestKafkaSpoutLosesAndRepeatsNothingOverABrokersCrash(t *testing.T) {
 	e.Wait().Want(0, "reconnects")
 	e.want(slices.Concat(before, after)...)
 	equal(t, "offsets", k.committed(0, 1, 2, 3), 8000)
+}
+
+// A message gives two records and a batch holds three, so checkpoints fall in the middle of messages.
+func TestKafkaIsReadExactlyOnceAcrossKills(t *testing.T) {
+	k, dir := newTopic(t, servertest.Need(t, "kafka"), 2), t.TempDir()
+	var want []string
+	for partition, prefix := range []string{"a", "b"} {
+		texts := numbered(prefix, 300)
+		want = append(want, texts...)
+		var pairs []string
+		for pair := range slices.Chunk(texts, 2) {
+			pairs = append(pairs, strings.Join(pair, ","))
+		}
+		k.add(partition, pairs...)
+	}
+	e := echo{t: t, path: filepath.Join(dir, "results")}
+	flags := append(arguments("ec", k.settings("KafkasSource", "spout.parser=CommaParser", "kafka.spout.group="+k.name, "sink.path="+e.path, "sink.formatter=JsonFormatter")...),
+		"--checkpoint", dir, "--set", "topology.checkpoint_ms=20", "--set", "topology.batch_size=3")
+	for _, results := range []int{100, 300} {
+		e.Running = clitest.Background(t, append(flags, "--rate", "300")...)
+		e.untilResults(results)
+		e.Kill()
+	}
+	clitest.Run(t, flags...).Want(0)
+	e.want(want...)
 }

@@ -20,12 +20,13 @@ var idleTimeout = config.Float("spout.idle_timeout", 1, config.Between(0, 1e6), 
 type Live struct {
 	// Open makes the first contact, and returns the sources of one task: none, one or several.
 	Open    func(env topology.Env) ([]Subscription, error)
-	Tasks   int    // 1 if 0
-	Queue   int    // deliveries that may wait in each Inbox; 1000 if 0
-	Endless bool   // it does not end by itself
-	OneOff  string // names it, if it cannot be read twice
-	Stamped bool   // its messages carry the time at which they were sent
-	Watched string // the folder that it watches, if any
+	Tasks   int             // 1 if 0
+	Queue   int             // deliveries that may wait in each Inbox; 1000 if 0
+	Endless bool            // it does not end by itself
+	OneOff  string          // names it, if it cannot be read twice
+	Recall  topology.Recall // exactly, if its subscriptions have Seek
+	Stamped bool            // its messages carry the time at which they were sent
+	Watched string          // the folder that it watches, if any
 }
 
 // RegisterLive adds a class whose input arrives from outside. Call it from an init function.
@@ -49,6 +50,9 @@ type Subscription struct {
 	Close func() error
 	// Lag follows Close, and returns how many messages the server holds that were not acknowledged.
 	Lag func() int64
+	// First is the number of its first message. Seek, if set, is called before Receive, to start from another.
+	First int64
+	Seek  func(number int64)
 	// Behind is the first value of Inbox.Behind.
 	Behind bool
 }

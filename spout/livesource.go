@@ -2,6 +2,7 @@ package spout
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/millrace-bench/millrace/parser"
 	"github.com/millrace-bench/millrace/record"
 	"github.com/millrace-bench/millrace/topology"
+	"github.com/millrace-bench/millrace/topology/schema"
 )
 
 // liveSpout is what the sources of a live spout share.
@@ -40,7 +42,7 @@ func arriving[R any](setup *Setup, input Live, p parsers[R]) supply[R] {
 	if logicalRate.IsSet(cfg) {
 		s.rate = int64(setup.Spec.Rate(setup.Topology.Config))
 	}
-	plugin := topology.SpoutPlugin{Open: s.open, Endless: input.Endless, OneOff: input.OneOff, Live: true, Stamped: input.Stamped, Watched: input.Watched}
+	plugin := topology.SpoutPlugin{Open: s.open, Endless: input.Endless, OneOff: input.OneOff, Live: true, Recall: input.Recall, Stamped: input.Stamped, Watched: input.Watched}
 	return supply[R]{tasks: max(input.Tasks, 1), SpoutPlugin: plugin}
 }
 
@@ -75,6 +77,7 @@ type liveSource[R any] struct {
 	done     int              // the block's records already given
 	position int64            // the number of the next record
 	time     int64            // stream time
+	again    int64            // records that it had given before a checkpoint, and is still to pass over
 	ledger   ledger
 	settled  int64 // records whose results have been flushed
 }
@@ -89,6 +92,10 @@ func (s *liveSpout[R]) start(env topology.Env, subscription Subscription) *liveS
 	}
 	l.inbox, l.stop = newInbox(env, s.Queue)
 	l.inbox.Behind.Store(subscription.Behind)
+	l.ledger.settled.below = subscription.First
+	if bookmark := env.Bookmarks[subscription.Index]; bookmark != nil {
+		l.resume(bookmark)
+	}
 	l.helpers, l.failed = errgroup.WithContext(context.Background())
 	context.AfterFunc(l.failed, env.Wake)
 	l.helpers.Go(l.receive)
@@ -96,6 +103,24 @@ func (s *liveSpout[R]) start(env topology.Env, subscription Subscription) *liveS
 		l.helpers.Go(l.acknowledge)
 	}
 	return l
+}
+
+// Bookmark names the message that holds the next record, which may have given some already.
+func (l *liveSource[R]) Bookmark(records int64) []byte {
+	from := l.ledger.find(records)
+	return binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(nil, records), from.records), from.below)
+}
+
+func (l *liveSource[R]) resume(bookmark []byte) {
+	r := schema.NewReader(bookmark)
+	given, from := r.Int(), ledgerEntry{records: r.Int(), below: r.Int()}
+	if l.subscription.Seek == nil {
+		from = ledgerEntry{records: given}
+	} else {
+		l.subscription.Seek(from.below)
+		l.inbox.Behind.Store(true) // until it has looked
+	}
+	l.position, l.again, l.settled, l.ledger.settled = from.records, given-from.records, given, from
 }
 
 func (l *liveSource[R]) receive() error {
@@ -131,6 +156,10 @@ func (l *liveSource[R]) Read(limit int) (topology.Batch, error) {
 	if l.done == len(l.block.records) {
 		if err := l.refill(limit); err != nil || len(l.block.records) == 0 {
 			return topology.Batch{}, err
+		}
+		skipped := min(l.again, int64(len(l.block.records)))
+		if l.done, l.position, l.again = int(skipped), l.position+skipped, l.again-skipped; l.done == len(l.block.records) {
+			return topology.Batch{}, nil // refill has woken the task
 		}
 	}
 	low, high := l.done, min(l.done+limit, len(l.block.records))

@@ -35,7 +35,7 @@ func newRabbitSpout(setup *Setup) Live {
 	if queue == "" {
 		rabbitQueue.Fail(cfg, "want the queue to read")
 	}
-	return Live{Tasks: threads.Get(cfg), Endless: true, OneOff: "a RabbitMQ queue", Open: func(env topology.Env) ([]Subscription, error) {
+	return Live{Tasks: threads.Get(cfg), Endless: true, OneOff: "a RabbitMQ queue", Recall: topology.RecallsUnacknowledged, Open: func(env topology.Env) ([]Subscription, error) {
 		c := &rabbitConsumer{server: server, queue: queue, prefetch: prefetch}
 		if err := server.First(env.Context, c.consume); err != nil {
 			return nil, err

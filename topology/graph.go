@@ -51,6 +51,7 @@ type Node struct {
 	Sink     OpenSink      // of a sink
 	Deadline time.Duration // of a sink: the longest that a result may take; 0 for no limit
 	View     *View         // of a sink whose writer takes another form than the tuples
+	Rewinds  bool          // of a sink: its writers are Rewinders, or keep nothing
 	start    func(*Operator)
 }
 

@@ -237,6 +237,8 @@ func (p *packed[S]) len() (n int) {
 	return n
 }
 
+func (p *packed[S]) shape() string { return "packed:" + p.state.Shape() }
+
 func (p *packed[S]) save(buf []byte) []byte {
 	for _, s := range &p.shards {
 		buf = binary.AppendUvarint(buf, uint64(s.used))

@@ -17,6 +17,12 @@ type Env struct {
 	Wake func()
 	// Count adds n to a tally, with an example unless that is empty. Any goroutine may call it.
 	Count func(tally *Tally, n int64, example string)
+	// Bookmarks are set if the task goes on from a checkpoint: those of a live
+	// spout's sources by their Index, or that of a [Rewinder] under 0.
+	Bookmarks map[int][]byte
+	// Restarted says that the task takes the place of an earlier one, and has no
+	// bookmark: what that one delivered stands, so a sink must not empty its destination.
+	Restarted bool
 	// Observed, if set, takes a run of a metric's values. Bolts call [Context.Observe].
 	Observed func(Observed)
 	// Tell, if set, hands spans to the run's [Auditor], and keeps no hold on them. Bolts call [Context.Tell].
@@ -68,6 +74,9 @@ type LiveSource interface {
 	// Acknowledge says that the sinks have flushed the results of its first so
 	// many records. It does not wait. The count may repeat, and never falls.
 	Acknowledge(records int64)
+	// Bookmark returns what it needs, in Env.Bookmarks, to go on after its first
+	// so many records. That count is no lower than the last acknowledged.
+	Bookmark(records int64) []byte
 	// Lag returns how many messages its server holds that were not acknowledged,
 	// if it knows. It is asked after Close.
 	Lag() (messages int64, known bool)
@@ -82,10 +91,29 @@ type SpoutPlugin struct {
 	Made    bool   // its records are generated while the run is timed
 	OneOff  string // names its input, if that cannot be read twice
 	Live    bool   // its sources are LiveSources
+	Recall  Recall // of a live spout
 	Stamped bool   // its records' origin clocks were set by their sender
 	Watched string // the folder that it watches, for which no copy can stand
 	// Format appends a record as a line that the spout's parser reads back. It may be nil.
 	Format func(line []byte, records Batch, i int) []byte
+}
+
+// Recall is what a spout can give again after a fault.
+type Recall int
+
+// The recalls, from least to most.
+const (
+	RecallsNothing        Recall = iota
+	RecallsUnacknowledged        // whatever its server was not told is done, which may be more than was lost
+	RecallsExactly               // all records from a given one on
+)
+
+// Recalls returns what the spout can give again after a fault.
+func (s SpoutPlugin) Recalls() Recall {
+	if !s.Live && s.OneOff == "" {
+		return RecallsExactly
+	}
+	return s.Recall
 }
 
 // AddSpout adds a spout whose batches have the layout of R. The caller sets
@@ -105,6 +133,14 @@ type Writer interface {
 	Flush() error
 	// Close lets go of the destination. It follows a Flush, unless the run has failed.
 	Close() error
+}
+
+// Rewinder is a Writer that can take back what it delivered after a checkpoint.
+type Rewinder interface {
+	Writer
+	// Bookmark follows a Flush. It makes all so far durable, and returns what
+	// the sink needs, in Env.Bookmarks, to open with just that in place.
+	Bookmark() ([]byte, error)
 }
 
 // Sender is the task that emitted a batch.

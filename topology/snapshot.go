@@ -41,11 +41,23 @@ func (op *Operator) Restore(snapshot []byte) error {
 	return nil
 }
 
+// StateShape describes the types of the task's state. A Snapshot fits only an operator of the same shape.
+func (op *Operator) StateShape() (shape string) {
+	for _, shared := range op.shared {
+		shape += shared.value.Type.Shape() + " "
+	}
+	if op.keys != nil {
+		shape += op.keys.shape()
+	}
+	return shape
+}
+
 // keyedState is a task's table of keys, whatever their type.
 type keyedState interface {
 	timer(index uint32) *int64
 	drop(index uint32)
 	len() int
+	shape() string
 	save(buf []byte) []byte
 	load(r *schema.Reader, due *timers)
 }
@@ -54,6 +66,8 @@ type keyed[K comparable, S any] struct {
 	*table[K, S]
 	state *schema.Type
 }
+
+func (k *keyed[K, S]) shape() string { return k.hasher.schema.Shape() + ":" + k.state.Shape() }
 
 func (k *keyed[K, S]) save(buf []byte) []byte {
 	buf = binary.AppendUvarint(buf, uint64(k.len()))

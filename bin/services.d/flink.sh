@@ -38,6 +38,7 @@ write_settings() {
 		metrics.fetcher.update-interval: 1s
 		io.tmp.dirs: '$dir/tmp'
 		web.tmpdir: '$dir/tmp'
+		execution.checkpointing.dir: 'file://$dir/checkpoints'
 		heartbeat.interval: 2s
 		heartbeat.timeout: 30s
 		cluster.registration.max-timeout: 1s

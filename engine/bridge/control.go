@@ -2,11 +2,8 @@ package bridge
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
-	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/engine/task"
 	"github.com/millrace-bench/millrace/metrics"
@@ -40,37 +37,10 @@ type update struct {
 	View       engine.View
 	Resets     int64  // see metrics.Run.Resets
 	Grant      *grant // the answer to a report's Claim
+	Fault      *engine.Fault
 }
 
 type grant struct{ Records int64 }
-
-// assignment is all that a worker needs to make the submitter's plan again.
-type assignment struct {
-	App      topology.Ref
-	Settings config.Portable
-	Options  topology.Options
-	Fusion   engine.Fusion
-	Outline  string // of the plan, to check it by
-	Load     engine.Load
-	Folder   string            // the working folder, in a local run
-	Shipped  map[string]string // paths as the settings have them, to those in the job's folder
-
-	Digests, Lossy, Native bool
-}
-
-// outline describes all of a plan on which its workers must agree.
-func outline(plan *engine.Plan) string {
-	var text strings.Builder
-	for _, stage := range plan.Stages {
-		fmt.Fprintf(&text, "%d of %s", stage.Tasks, stage.Name())
-		for _, e := range plan.Crossing(stage) {
-			tuple := e.From.Layout.Schema
-			fmt.Fprintf(&text, ", taking %s %s%v by %s", e.From, tuple.Go, tuple.Names(), e.Grouping)
-		}
-		text.WriteString("; ")
-	}
-	return text.String()
-}
 
 // report is a worker's news since its last one.
 type report struct {
@@ -85,6 +55,11 @@ type report struct {
 	Usage   *usage
 	Output  []byte          // for standard output
 	Spans   []topology.Span // for the auditor
+
+	Delivery    *engine.Delivery
+	Settled     *settled
+	Checkpoints int64 // newly complete
+
 	Done    bool
 	Failure *failure
 }
@@ -92,6 +67,12 @@ type report struct {
 type milestone struct {
 	Below   topology.Place
 	Records int64
+}
+
+// settled is how far a source task need never go back.
+type settled struct {
+	Records  int64
+	Position []byte // under Patches
 }
 
 type reach struct{ Given, Flushed topology.Place }

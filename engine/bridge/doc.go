@@ -44,17 +44,24 @@
 //
 // Those calls emit the worker's answer before they return. Nothing need be
 // flushed when idle: the last record of each answer asks its receiver for an
-// exchange. Sources give nothing until every task is ready, and --native needs
+// exchange. With no guarantee, a source's worker makes its next answer while
+// Java emits the last, and a last stage's takes a frame while Java gathers the
+// next, which keeps two cores busy. Sources give nothing until every task is ready, and --native needs
 // nothing of an adapter.
 //
-// An IOException from a Worker means that the run is over, or its submitter
-// gone. Its message says why. The job must then end for good, with no restart:
-// a task can join its run only once.
+// A Worker.Lost says that the worker's process died. Under a guarantee the
+// engine may then start the task again. Any other IOException means that the run
+// is over, or its submitter gone, and the job must end for good.
+//
+// An engine with checkpoints keeps each task's worker.snapshot(id), passes it
+// to Worker.start, and tells sources of a complete one by worker.settle(id). An
+// engine with acks settles a source's answers by their number, and acks a
+// task's input as Output.finished says.
 //
 // # Faults
 //
 // Stamps travel as differences from the lane's last tuple, and every marker
 // carries the number of records before it, so a lost or repeated record fails
-// the run. A worker ends when its JVM does, when its submitter hangs up, or
+// the run; but where tasks restart by themselves, each record stands apart. A worker ends when its JVM does, when its submitter hangs up, or
 // after 30 s without word from it.
 package bridge

@@ -81,7 +81,7 @@ func events(p task.Parcel) (all []any) {
 // recordsOf cuts frames into records as Java does, but leaves each its length.
 func recordsOf(t testing.TB, frames io.Reader) (records [][]byte) {
 	for {
-		f, err := readFrame(frames)
+		f, err := readFrame(frames, nil)
 		if errors.Is(err, io.EOF) {
 			return records
 		} else if err != nil {
@@ -103,7 +103,7 @@ func recordsOf(t testing.TB, frames io.Reader) (records [][]byte) {
 // sent returns what a sender emits to task 0: as records that end in a repeat, and as events.
 func sent(t testing.TB, r *rand.Rand, plan *engine.Plan, from, parcels int) (records [][]byte, want []any) {
 	var frames bytes.Buffer
-	out := newOutbox(&frames, plan, plan.Stages[0], from)
+	out := newOutbox(&frames, plan, plan.Stages[0], from, false)
 	for range parcels {
 		p := randomParcel(r, plan.Topology.Edges[0], from)
 		want = append(want, events(p)...)
@@ -123,7 +123,7 @@ func TestLanesArriveWholeHoweverTheyAreMixed(t *testing.T) {
 		for from := range lanes {
 			lanes[from], want[from] = sent(t, r, plan, from, 20)
 		}
-		in := newInbox(plan, plan.Stages[1], 0, func(p task.Parcel) error {
+		in := newInbox(plan, plan.Stages[1], 0, false, func(p task.Parcel) error {
 			got[p.From] = append(got[p.From], events(p)...)
 			return nil
 		})
@@ -149,7 +149,7 @@ func TestAnyLostOrDoubledRecordFailsTheRun(t *testing.T) {
 	records, _ := sent(t, rand.New(rand.NewPCG(1, 0)), plan, 0, 6)
 	for i := range len(records) - 1 {
 		for _, changed := range [][][]byte{slices.Concat(records[:i], records[i+1:]), slices.Concat(records[:i+1], records[i:])} {
-			in := newInbox(plan, plan.Stages[1], 0, func(task.Parcel) error { return nil })
+			in := newInbox(plan, plan.Stages[1], 0, false, func(task.Parcel) error { return nil })
 			if err := in.deliver(slices.Concat(changed...)); err == nil || !strings.Contains(err.Error(), "spout -> sink: the engine delivered") {
 				t.Errorf("with %d records for %d, at record %d: %v", len(changed), len(records), i, err)
 			}
@@ -159,11 +159,11 @@ func TestAnyLostOrDoubledRecordFailsTheRun(t *testing.T) {
 
 func TestSizeLimits(t *testing.T) {
 	head := binary.LittleEndian.AppendUint32(nil, maxFrame+1)
-	if _, err := readFrame(bytes.NewReader(append(head, askRecords, 0, 0, 0, 0))); err == nil || !strings.Contains(err.Error(), "64 MiB") {
+	if _, err := readFrame(bytes.NewReader(append(head, askRecords, 0, 0, 0, 0)), nil); err == nil || !strings.Contains(err.Error(), "64 MiB") {
 		t.Errorf("a frame that is too long gives %v", err)
 	}
 	plan := planOf[word](t, 1)
-	e, out := plan.Topology.Edges[0], newOutbox(io.Discard, plan, plan.Stages[0], 0)
+	e, out := plan.Topology.Edges[0], newOutbox(io.Discard, plan, plan.Stages[0], 0, false)
 	out.Send(task.Parcel{Edge: e, Tuples: topology.BatchOf(e.From.Layout, []word{{strings.Repeat("x", maxTuple)}}, make([]topology.Stamp, 1))})
 	if out.err == nil || !strings.Contains(out.err.Error(), "32 MiB") {
 		t.Errorf("a tuple that is too long gives %v", out.err)
@@ -182,11 +182,11 @@ func FuzzFrames(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if read, err := readFrame(bytes.NewReader(data)); err == nil {
+		if read, err := readFrame(bytes.NewReader(data), data); err == nil {
 			data = read.body
 		}
 		var digester topology.Digester
-		_ = newInbox(plan, plan.Stages[1], 0, func(p task.Parcel) error {
+		_ = newInbox(plan, plan.Stages[1], 0, false, func(p task.Parcel) error {
 			digester.Sum(p.Tuples) // which reads every field
 			for _, tuple := range topology.Tuples[mixed](p.Tuples) {
 				if len(tuple.Text) > len(data) || len(tuple.List) > len(data) {
@@ -205,7 +205,7 @@ func BenchmarkWords(b *testing.B) {
 		words[i].Text, stamps[i].Order = "abcdefghi"[r.IntN(8):], uint64(i/10)
 	}
 	batch := topology.BatchOf(e.From.Layout, words, stamps)
-	out := newOutbox(io.Discard, plan, plan.Stages[0], 0)
+	out := newOutbox(io.Discard, plan, plan.Stages[0], 0, false)
 	each := func(name string, step func()) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
@@ -220,7 +220,7 @@ func BenchmarkWords(b *testing.B) {
 	})
 	out.flush(answerLast, 0)
 	out.addTuples(out.edges[0], 0, batch)
-	in := newInbox(plan, plan.Stages[1], 0, func(task.Parcel) error { return nil })
+	in := newInbox(plan, plan.Stages[1], 0, false, func(task.Parcel) error { return nil })
 	each("read", func() {
 		if err := in.deliver(out.buf[frameHead:]); err != nil {
 			b.Fatal(err)

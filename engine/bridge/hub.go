@@ -27,16 +27,23 @@ type hub struct {
 	lost        chan error    // the first worker that fell silent
 	sourcesOpen chan struct{} // the other tasks wait for it, so that a missing input costs no output file
 
-	mu                 sync.Mutex
-	members            [][]*member // by stage and task; nil until it has joined
-	tasks, ready, done int
-	stdinTaken         bool
+	mu                           sync.Mutex
+	members                      [][]*member // by stage and task; nil until it has joined
+	retired                      []*member   // those whose place another has taken
+	sourcesReady, started, ended bool
+	stdinTaken                   bool
 }
 
 // member is a worker that has joined.
 type member struct {
 	hello
 	grants chan *grant
+	faults chan engine.Fault
+	work   assignment
+
+	ready, done bool
+	restarts    int
+	position    []byte // of a source, for the worker that may take its place
 	// Its usage at the sources' start, at the end of the warm-up, and last.
 	first, warm, last usage
 	resets            int64
@@ -48,7 +55,7 @@ func newHub(run *engine.Run, door *door, work *assignment) *hub {
 	h := &hub{run: run, door: door, work: work, outcome: make(chan error, 1), lost: make(chan error, 1), sourcesOpen: make(chan struct{})}
 	h.ctx, h.close = context.WithCancel(context.Background())
 	for _, stage := range run.Plan.Stages {
-		h.members, h.tasks = append(h.members, make([]*member, stage.Tasks)), h.tasks+stage.Tasks
+		h.members = append(h.members, make([]*member, stage.Tasks))
 	}
 	return h
 }
@@ -77,7 +84,7 @@ func (h *hub) serve() {
 func (h *hub) attend(conn net.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(h.ctx, func() { conn.Close() })()
-	decoder, m := gob.NewDecoder(conn), &member{grants: make(chan *grant, 1)}
+	decoder, m := gob.NewDecoder(conn), &member{grants: make(chan *grant, 1), faults: make(chan engine.Fault, 1), work: *h.work}
 	if !h.door.admit(conn, h.run.Now) || decoder.Decode(&m.hello) != nil {
 		return
 	}
@@ -96,7 +103,7 @@ func (h *hub) attend(conn net.Conn) {
 		_ = conn.SetReadDeadline(time.Now().Add(patience))
 		if err := decoder.Decode(&r); err != nil {
 			if !done {
-				offer(h.lost, fmt.Errorf("the worker of %s is gone: it or its JVM died, or the job was killed (%w)", h.name(m), err))
+				h.lose(m, err)
 			}
 			return
 		}
@@ -125,7 +132,7 @@ func (h *hub) join(m *member) error {
 	case m.Stage < 0 || m.Stage >= len(h.members) || m.Index < 0 || m.Index >= len(h.members[m.Stage]):
 		return fmt.Errorf("the engine started task %d of stage %d, which the plan does not have", m.Index, m.Stage)
 	case h.members[m.Stage][m.Index] != nil:
-		return fmt.Errorf("the engine started %s again, and its state is lost", h.name(m))
+		return h.rejoin(m)
 	default:
 		h.members[m.Stage][m.Index] = m
 	}
@@ -169,8 +176,10 @@ func (h *hub) inform(conn net.Conn, m *member) {
 		case <-h.ctx.Done():
 			return
 		case <-assign:
-			assign, news.Assignment = nil, h.work
+			assign, news.Assignment = nil, &m.work
 		case news.Grant = <-m.grants:
+		case f := <-m.faults:
+			news.Fault = &f
 		case <-begun:
 			begun = nil
 		case <-ticker.C:
@@ -179,7 +188,7 @@ func (h *hub) inform(conn net.Conn, m *member) {
 		if m.Stage > 0 {
 			news.View = engine.View{Started: news.View.Started}
 		}
-		if news.Assignment == nil && news.Grant == nil && news.View == last.View && news.Resets == last.Resets && news.Now-last.Now < int64(heartbeatEvery) {
+		if news.Assignment == nil && news.Grant == nil && news.Fault == nil && news.View == last.View && news.Resets == last.Resets && news.Now-last.Now < int64(heartbeatEvery) {
 			continue
 		}
 		if last = news; encoder.Encode(&news) != nil {
@@ -197,6 +206,14 @@ func (h *hub) merge(m *member, r *report) {
 	}
 	if len(r.Spans) > 0 {
 		run.Tell(r.Spans)
+	}
+	if r.Delivery != nil {
+		run.Recovery.Delivered(*r.Delivery)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.members[m.Stage][m.Index] != m {
+		return
 	}
 	for id, counts := range r.Counts {
 		run.Metrics.Components[id][m.Index].Update(func(c *metrics.Counts) {
@@ -218,24 +235,35 @@ func (h *hub) merge(m *member, r *report) {
 	if r.Pacing {
 		run.Progress.Pacing()
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
+	if run.Recovery.Checkpoints.Add(r.Checkpoints); r.Settled != nil && h.work.Patches {
+		if m.position = r.Settled.Position; run.Plan.Guarantee != engine.NoGuarantee {
+			run.Progress.Ack(m.Index, r.Settled.Records)
+		}
+	}
 	m.drift = max(m.drift, time.Duration(r.Now-run.Now()))
 	if r.Usage != nil {
 		m.note(*r.Usage, r.Resets)
 	}
-	if r.Ready {
-		if h.ready++; h.ready == len(h.members[0]) {
-			close(h.sourcesOpen)
-		}
-		if h.ready == h.tasks {
-			run.Progress.Start()
-		}
+	if m.ready, m.done = m.ready || r.Ready, r.Done; r.Ready || r.Done {
+		h.advance()
 	}
-	if r.Done {
-		if h.done++; h.done == h.tasks {
-			run.Progress.End()
-			offer(h.outcome, nil)
-		}
+}
+
+// advance moves the run to its next phase, if all the workers are there.
+func (h *hub) advance() {
+	unready := func(m *member) bool { return m == nil || !m.ready }
+	all := slices.Concat(h.members...)
+	if !h.sourcesReady && !slices.ContainsFunc(h.members[0], unready) {
+		h.sourcesReady = true
+		close(h.sourcesOpen)
+	}
+	if !h.started && !slices.ContainsFunc(all, unready) {
+		h.started = true
+		h.run.Progress.Start()
+	}
+	if !h.ended && !slices.ContainsFunc(all, func(m *member) bool { return m == nil || !m.done }) {
+		h.ended = true
+		h.run.Progress.End()
+		offer(h.outcome, nil)
 	}
 }

@@ -35,10 +35,10 @@ type inLane struct {
 	waiting bool
 }
 
-func newInbox(plan *engine.Plan, stage *engine.Stage, index int, receive func(task.Parcel) error) *inbox {
+func newInbox(plan *engine.Plan, stage *engine.Stage, index int, apart bool, receive func(task.Parcel) error) *inbox {
 	in := &inbox{index: index, batchSize: plan.BatchSize, receive: receive}
 	for _, e := range plan.Crossing(stage) {
-		c := newCodec(e)
+		c := newCodec(e, apart)
 		for sender := range plan.Senders(e) {
 			in.lanes[e.ID] = append(in.lanes[e.ID], inLane{codec: &c, edge: e, sender: sender})
 		}
@@ -71,6 +71,9 @@ func (in *inbox) deliver(body []byte) error {
 		}
 		if !l.waiting {
 			in.enlist(l)
+		}
+		if l.apart {
+			l.forget(&l.last)
 		}
 		if !l.readTuple(record[recordHead:], &l.last, unsafe.Add(l.first, uintptr(l.held)*l.size)) {
 			return errDamaged
@@ -120,7 +123,7 @@ func (in *inbox) mark(l *inLane, flags byte, data []byte) error {
 	switch arrived := l.records + uint64(l.held); {
 	case r.Err() != nil || r.Len() > 0:
 		return errDamaged
-	case arrived != sent:
+	case arrived != sent && !l.apart:
 		return fmt.Errorf("%s: the engine delivered %d of the %d records that task %d sent to task %d", l.edge, arrived, sent, l.sender, in.index)
 	case repeat:
 		return nil

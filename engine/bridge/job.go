@@ -50,9 +50,11 @@ func (j *Job) pack(adapter Adapter, t ticket) (*assignment, error) {
 	run, graph := j.Run, j.Run.Plan.Topology
 	work := &assignment{
 		App: graph.App.Ref(), Settings: graph.Config.Config().Portable(), Options: graph.Options,
-		Fusion: run.Plan.Fusion, Outline: outline(run.Plan), Load: run.Load,
+		Fusion: run.Plan.Fusion, Outline: run.Plan.Outline(), Load: run.Load,
 		Digests: run.Digests, Lossy: adapter.Lossy, Native: run.Target.Native,
+		FaultTest: run.Recovery.Strikes != nil,
 	}
+	work.Patches = work.Lossy && (work.FaultTest || run.Plan.Guarantee != engine.NoGuarantee)
 	work.Options.Replay = work.Options.Replay && !work.Native // Java does the looping
 	inputs := graph.Config.Config().Inputs()
 	delete(inputs, "--config")
@@ -64,6 +66,8 @@ func (j *Job) pack(adapter Adapter, t ticket) (*assignment, error) {
 		return nil, err
 	}
 	description, cargo := j.describe(adapter, t), map[string]string{}
+	description.Set("guarantee", string(run.Plan.Guarantee))
+	description.Set("patches", strconv.FormatBool(work.Patches))
 	if run.Target.Remote {
 		cargo[workerCargo] = cmp.Or(run.Target.Worker, self)
 		work.Shipped, err = ship(inputs, cargo, run.Log)

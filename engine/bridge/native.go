@@ -16,7 +16,7 @@ import (
 type native struct {
 	task.Setup
 	out     *outbox
-	left    int64 // negative if there is no limit
+	left    int64
 	records int64
 }
 
@@ -34,11 +34,8 @@ func (t lapTransport) Send(p task.Parcel) {
 }
 
 func loadLap(ctx context.Context, setup task.Setup, out *outbox, sleeper *task.Sleeper) (*native, error) {
-	n, tasks := &native{Setup: setup, out: out, left: -1}, int64(setup.Stage.Tasks)
-	if all := setup.Run.Load.Records; all > 0 {
-		n.left = (all + tasks - 1 - int64(setup.Index)) / tasks
-	}
-	lap, once := newOutbox(out.to, setup.Run.Plan, setup.Stage, setup.Index), engine.NewRun(setup.Run.Plan, engine.Load{Records: longestLap * tasks})
+	n, tasks := &native{Setup: setup, out: out, left: setup.Run.Load.Share(setup.Index, setup.Stage.Tasks)}, int64(setup.Stage.Tasks)
+	lap, once := newOutbox(out.to, setup.Run.Plan, setup.Stage, setup.Index, false), engine.NewRun(setup.Run.Plan, engine.Load{Records: longestLap * tasks})
 	lap.cut, once.Stdin = answerLap, setup.Run.Stdin
 	setup.Run, setup.Board, setup.Transport = once, once.Progress, lapTransport{lap}
 	t, err := task.Open(ctx, setup)
@@ -60,11 +57,8 @@ func loadLap(ctx context.Context, setup task.Setup, out *outbox, sleeper *task.S
 
 // step returns how many records Java is to emit, and adds the markers that follow them.
 func (n *native) step() (round int, ended bool) {
-	if round = nativeRound; n.left >= 0 {
-		round = int(min(n.left, nativeRound))
-		n.left -= int64(round)
-	}
-	n.records += int64(round)
+	round = int(min(n.left, nativeRound))
+	n.left, n.records = n.left-int64(round), n.records+int64(round)
 	m := task.Marker{Place: topology.Place{Time: n.records}}
 	if ended = n.left == 0 || n.Board.View(n.Index).Stopping; ended {
 		m = task.Marker{Place: topology.End, Drained: true}

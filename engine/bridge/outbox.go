@@ -28,12 +28,13 @@ type outbox struct {
 type outEdge struct {
 	*topology.Edge
 	codec
-	lanes  []lane // by target
-	tails  []int
-	spares []topology.Batch
+	lanes   []lane         // by target
+	markers []*task.Marker // the last to each, if its records stand apart
+	tails   []int
+	spares  []topology.Batch
 }
 
-func newOutbox(to io.Writer, plan *engine.Plan, stage *engine.Stage, sender int) *outbox {
+func newOutbox(to io.Writer, plan *engine.Plan, stage *engine.Stage, sender int, apart bool) *outbox {
 	o := &outbox{
 		to: to, plan: plan, sender: sender, cut: answerMore,
 		edges: make([]*outEdge, len(plan.Topology.Edges)), buf: make([]byte, frameHead),
@@ -43,7 +44,7 @@ func newOutbox(to io.Writer, plan *engine.Plan, stage *engine.Stage, sender int)
 		o.tails = append(o.tails, tails)
 		for _, e := range plan.Crossing(other) {
 			if plan.StageOf(e.From.From) == stage {
-				o.edges[e.ID] = &outEdge{Edge: e, codec: newCodec(e), lanes: make([]lane, e.To.Tasks), tails: tails}
+				o.edges[e.ID] = &outEdge{Edge: e, codec: newCodec(e, apart), markers: make([]*task.Marker, e.To.Tasks), lanes: make([]lane, e.To.Tasks), tails: tails}
 			}
 		}
 	}
@@ -81,6 +82,9 @@ func (o *outbox) addTuples(e *outEdge, to int, b topology.Batch) {
 			o.flush(o.cut, 0)
 			buf = o.buf
 		}
+		if e.apart {
+			e.forget(&last)
+		}
 		start := len(buf)
 		buf = e.appendTuple(append(buf, 0, target, sender, edge, 0), &last, &b.Stamps[i], unsafe.Add(first, uintptr(i)*e.size))
 		size := len(buf) - start - 1
@@ -105,6 +109,9 @@ func widen(buf []byte, start int) []byte {
 
 func (o *outbox) addMarker(e *outEdge, to int, m task.Marker) {
 	flags := byte(flagMarker)
+	if e.apart {
+		e.markers[to] = new(m)
+	}
 	if m.Drained {
 		flags |= flagDrained
 	}
@@ -112,11 +119,16 @@ func (o *outbox) addMarker(e *outEdge, to int, m task.Marker) {
 	e.lanes[to].records++
 }
 
-// repeat tells every lane's receiver how many records it should have had.
+// repeat tells every lane's receiver how many records it should have had, or
+// else its last marker, which it may have missed.
 func (o *outbox) repeat() {
 	for _, e := range o.edges {
 		for to := 0; e != nil && to < len(e.lanes); to++ {
-			o.addCounted(e, to, flagMarker|flagRepeat)
+			if m := e.markers[to]; m != nil {
+				o.addMarker(e, to, *m)
+			} else {
+				o.addCounted(e, to, flagMarker|flagRepeat)
+			}
 		}
 	}
 }
@@ -146,4 +158,13 @@ func (o *outbox) flush(kind byte, number int) {
 		o.err = writeFrame(o.to, kind, number, o.buf)
 	}
 	o.buf = o.buf[:frameHead]
+}
+
+// aside writes a frame that holds no records, after those so far.
+func (o *outbox) aside(kind byte, body []byte) {
+	if !o.empty() {
+		o.flush(o.cut, 0)
+	}
+	o.buf = append(o.buf, body...)
+	o.flush(kind, 0)
 }

@@ -46,6 +46,16 @@ type codec struct {
 	fields  []field
 	size    uintptr
 	serials bool // the order of arrival cannot stand in for them
+	// apart makes each record stand by itself, since some may be lost or come twice:
+	// its stamp is whole, and the lane's count is not checked.
+	apart bool
+}
+
+// forget readies a lane's last stamp for a record that stands apart.
+func (c *codec) forget(last *topology.Stamp) {
+	if last.Place, last.Origin = (topology.Place{}), 0; c.serials {
+		last.Serial = 0
+	}
 }
 
 // field is a field of a tuple or of a struct in it, with a short cut for the usual types.
@@ -64,10 +74,10 @@ const (
 	float64Shape
 )
 
-func newCodec(e *topology.Edge) codec {
+func newCodec(e *topology.Edge, apart bool) codec {
 	producer, tuple := e.From.From, e.From.Layout.Schema
 	twice := slices.ContainsFunc(e.To.Inputs, func(other *topology.Edge) bool { return other != e && other.From.From == producer })
-	return codec{fields: flatten(tuple, 0), size: tuple.Size, serials: twice && len(producer.Outputs) > 1}
+	return codec{fields: flatten(tuple, 0), size: tuple.Size, serials: twice && len(producer.Outputs) > 1, apart: apart}
 }
 
 func flatten(t *schema.Type, offset uintptr) (fields []field) {

@@ -41,6 +41,8 @@ type Adapter struct {
 	Cluster string
 	// Lossy says that the engine may drop records. Workers then repeat their
 	// lanes' counts, so that a lost last record fails the run rather than stalls it.
+	// Such an engine gives a guarantee by acks, and restarts a task by itself. Any
+	// other gives it by checkpoints, and restarts all tasks together.
 	Lossy bool
 	// Launch starts the job and returns when it has ended, with the engine's
 	// reason if it failed. When ctx ends, it takes the job off the cluster and returns.
@@ -81,6 +83,7 @@ func Execute(ctx context.Context, run *engine.Run, adapter Adapter) error {
 	h := newHub(run, door, work)
 	defer h.close()
 	go h.serve()
+	go h.strike()
 
 	launchCtx, endJob := context.WithCancel(ctx)
 	defer endJob()
@@ -100,10 +103,14 @@ func Execute(ctx context.Context, run *engine.Run, adapter Adapter) error {
 	return err
 }
 
+func (h *hub) startLimit() time.Duration {
+	return time.Duration(startLimit.Get(h.run.Plan.Topology.Config)) * time.Second
+}
+
 // await returns the run's outcome. Of the two accounts of a failure it prefers
 // a worker's own, and then the engine's. launchErr is set once launched is closed.
 func (h *hub) await(ctx context.Context, accepted, launched <-chan struct{}, launchErr *error) error {
-	limit := time.Duration(startLimit.Get(h.run.Plan.Topology.Config)) * time.Second
+	limit := h.startLimit()
 	var tooSlow, unexplained <-chan time.Time
 	var cause error
 	for lost := h.lost; ; {

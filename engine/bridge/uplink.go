@@ -1,13 +1,16 @@
 package bridge
 
 import (
+	"crypto/tls"
 	"encoding/gob"
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/millrace-bench/millrace/engine"
@@ -22,6 +25,7 @@ type uplink struct {
 	now      metrics.Clock // the submitter's
 	offset   offset
 	assigned chan *assignment
+	faults   chan engine.Fault
 	granted  chan int64 // closed once the submitter has gone
 	view     atomic.Pointer[engine.View]
 	drift    atomic.Int64 // the most by which an update seemed to come before it was sent
@@ -48,7 +52,7 @@ func dial(t ticket, h hello) (*uplink, error) {
 	}
 	u := &uplink{
 		ticket: t, conn: conn, offset: offset, now: func() int64 { return own() + int64(offset.ahead) },
-		assigned: make(chan *assignment, 1), granted: make(chan int64, 1), encoder: gob.NewEncoder(conn), names: strings.NewReplacer(),
+		assigned: make(chan *assignment, 1), granted: make(chan int64, 1), faults: make(chan engine.Fault, 1), encoder: gob.NewEncoder(conn), names: strings.NewReplacer(),
 	}
 	u.view.Store(&engine.View{})
 	return u, u.encoder.Encode(h)
@@ -64,13 +68,16 @@ func (u *uplink) listen(wake func()) error {
 			return fmt.Errorf("the submitter has ended the run, or is gone: %w", err)
 		}
 		u.drift.Store(max(u.drift.Load(), news.Now-u.now()))
+		old := u.view.Swap(&news.View)
 		if news.Assignment != nil {
 			u.assigned <- news.Assignment
+		}
+		if news.Fault != nil {
+			u.befall(*news.Fault)
 		}
 		if news.Grant != nil {
 			u.granted <- news.Grant.Records
 		}
-		old := u.view.Swap(&news.View)
 		if old.Started != news.View.Started || old.Stopping != news.View.Stopping {
 			wake()
 		}
@@ -78,6 +85,29 @@ func (u *uplink) listen(wake func()) error {
 			_ = u.send(everything) // for a reading of the usage at this moment; a fault shows at the next Decode
 		}
 	}
+}
+
+// befall kills this process, though not in the middle of a report, or passes a lesser fault on.
+func (u *uplink) befall(f engine.Fault) {
+	if f.Kind == engine.Kill {
+		u.sending.Lock()
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+	}
+	u.faults <- f
+}
+
+// hangUp lets the submitter read all that was sent. To close at once could have the last report dropped.
+func (u *uplink) hangUp() {
+	if u.conn.(*tls.Conn).CloseWrite() == nil {
+		for limit, open := time.After(time.Second), true; open; {
+			select {
+			case _, open = <-u.granted:
+			case <-limit:
+				open = false
+			}
+		}
+	}
+	u.conn.Close()
 }
 
 // follow forgets the latencies so far if the submitter has, and reports whether it did.
@@ -128,7 +158,7 @@ func (u *uplink) send(all bool) error {
 		r.Counts, r.Usage, u.counted, u.sampled = u.takeCounts(true), u.usage(), now, now
 	case now.Sub(u.counted) >= countsEvery:
 		r.Counts, u.counted = u.takeCounts(false), now
-	case r.Sent == nil && r.Reached == nil && r.Output == nil && r.Spans == nil && r.Failure == nil && r.Claim == 0 && !r.Pacing && !r.Ready && !r.Done:
+	case r.Sent == nil && r.Reached == nil && r.Output == nil && r.Spans == nil && r.Delivery == nil && r.Settled == nil && r.Failure == nil && r.Claim == 0 && !r.Pacing && !r.Ready && !r.Done:
 		return nil
 	}
 	if r.Failure != nil {
@@ -151,6 +181,7 @@ func (u *uplink) takeCounts(histograms bool) map[int]*metrics.Counts {
 		task.Update(func(c *metrics.Counts) {
 			if counts, *c = *c, (metrics.Counts{}); !histograms {
 				c.Execute, c.Latency, counts.Execute, counts.Latency = counts.Execute, counts.Latency, c.Execute, c.Latency
+				c.Complete, counts.Complete = counts.Complete, c.Complete
 			}
 		})
 		for _, tally := range counts.Tallies {
@@ -196,6 +227,12 @@ func (u *uplink) Claim(n int64) int64 {
 }
 
 func (u *uplink) View(int) engine.View { return *u.view.Load() }
+
+// delivered reports at once, so that no checkpoint or ack gets ahead of it.
+func (u *uplink) delivered(d engine.Delivery) {
+	u.note(func(r *report) { r.Delivery = &d })
+	_ = u.send(whatIsDue) // listen notices a broken link
+}
 
 // Write writes to the submitter's standard output.
 func (u *uplink) Write(text []byte) (int, error) {

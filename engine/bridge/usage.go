@@ -26,14 +26,15 @@ func (h *hub) cluster() *engine.Cluster {
 	c := &engine.Cluster{Remote: h.run.Target.Remote, Native: h.run.Target.Native}
 	jvms := map[string]*member{} // the earliest and latest readings of each, by any of its workers
 	var workersWarm, jvmsWarm time.Duration
-	for _, m := range slices.Concat(h.members...) {
+	for _, m := range append(slices.Concat(h.members...), h.retired...) {
 		if m == nil {
 			continue
 		}
-		c.Version = m.Version
-		c.Workers.Count++
+		if c.Version = m.Version; h.members[m.Stage][m.Index] == m {
+			c.Workers.Count++
+			c.Workers.PeakRSSBytes += m.last.PeakRSS
+		}
 		c.Workers.CPUSeconds += (m.last.CPU - m.first.CPU).Seconds()
-		c.Workers.PeakRSSBytes += m.last.PeakRSS
 		workersWarm += m.last.CPU - m.warm.CPU
 		if span := m.last.At - m.warm.At; span > 0 {
 			c.WorkerWaitShare = min(max(c.WorkerWaitShare, float64(m.last.Awaited-m.warm.Awaited)/float64(span)), 1)

@@ -9,15 +9,12 @@ import (
 	"io"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/engine/task"
-	"github.com/millrace-bench/millrace/topology"
 )
 
 // WorkerCommand is the argument with which a Java task starts this executable.
@@ -42,6 +39,7 @@ func Work(ctx context.Context) error {
 type worker struct {
 	questions io.Reader
 	answers   io.Writer
+	shared    []byte // for questions
 	link      *uplink
 	sleeper   *task.Sleeper
 
@@ -51,6 +49,7 @@ type worker struct {
 	out      *outbox
 	native   *native // in stage 0 of the native control
 	lossy    bool
+	settler  settler
 	ready    bool
 	done     bool
 	ticks    int // since the last exchange
@@ -63,7 +62,7 @@ func work(ctx context.Context, questions io.Reader, answers io.Writer) error {
 	defer end(nil)
 	place, err := w.join()
 	if err == nil {
-		defer w.link.conn.Close()
+		defer w.link.hangUp()
 		go func() { end(w.link.listen(w.sleeper.Wake)) }()
 		go func() { end(w.tick(ctx)) }()
 		go func() { end(w.serve(ctx, place)) }()
@@ -104,11 +103,15 @@ func (w *worker) leave(cause error) {
 // place is which task a worker runs, and where its job's files are.
 type place struct {
 	hello
-	folder string
+	folder   string
+	snapshot []byte // that the engine has kept for it
 }
 
 func (w *worker) join() (p place, err error) {
-	f, err := readFrame(w.questions)
+	f, err := readFrame(w.questions, nil)
+	for ; err == nil && f.kind == snapshotPart; f, err = readFrame(w.questions, nil) {
+		p.snapshot = append(p.snapshot, f.body...)
+	}
 	if err != nil {
 		return p, err
 	}
@@ -120,6 +123,11 @@ func (w *worker) join() (p place, err error) {
 	p.Stage, _ = strconv.Atoi(query.Get("stage"))
 	p.Index, _ = strconv.Atoi(query.Get("index"))
 	p.JVM, p.Version, p.folder = query.Get("jvm"), query.Get("version"), query.Get("folder")
+	shared, err := mapShared(query.Get("shared"))
+	if err != nil {
+		return p, err
+	}
+	w.shared, w.answers = shared[:sharedQuestion], &sharedWriter{pipe: w.answers, shared: shared[sharedQuestion:]}
 	w.link, err = dial(t, p.hello)
 	return p, err
 }
@@ -133,17 +141,25 @@ func (w *worker) serve(ctx context.Context, p place) error {
 	case <-ctx.Done():
 		return nil
 	}
-	for {
-		f, err := readFrame(w.questions)
-		switch {
-		case err == io.EOF: //nolint:errorlint // a wrapped one is a frame cut short
-			return errClosed
-		case err != nil:
-			return err
-		case f.kind != askRecords:
-			return fmt.Errorf("a frame is of the kind %q, want %q", f.kind, askRecords)
+	go func() {
+		for f := range w.link.faults {
+			w.task.Suffer(f)
 		}
-		if err := w.exchange(f); err != nil {
+	}()
+	for {
+		f, err := readFrame(w.questions, w.shared)
+		switch {
+		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+			err = errClosed
+		case err != nil:
+		case f.kind == askRecords:
+			err = w.exchange(f)
+		case f.kind == askSnapshot:
+			err = w.snapshot(f.number)
+		default:
+			err = fmt.Errorf("a frame is of the kind %q, want %q or %q", f.kind, askRecords, askSnapshot)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -160,12 +176,18 @@ func (w *worker) open(ctx context.Context, a *assignment, p place) error {
 	run.Digests, run.Now, run.Stdin, run.Stdout = a.Digests, w.link.now, w.link.stdin(), w.link
 	run.Tell = w.link.tellAuditor
 	w.link.watch(run, stage, p.Index, names)
-	w.lossy, w.out = a.Lossy, newOutbox(w.answers, plan, stage, p.Index)
-	setup := task.Setup{Run: run, Board: w.link, Stage: stage, Index: p.Index, Transport: w.out, Wake: w.sleeper.Wake, Lead: lead}
+	if a.FaultTest {
+		run.Recovery.Delivered = w.link.delivered
+	}
+	w.lossy, w.settler.patches, w.out = a.Lossy, a.Patches, newOutbox(w.answers, plan, stage, p.Index, a.Patches)
+	setup := task.Setup{
+		Run: run, Board: w.link, Stage: stage, Index: p.Index, Transport: w.out, Wake: w.sleeper.Wake, Lead: lead,
+		From: append(p.snapshot, a.Position...), Restarted: a.Restarted, Acks: a.Patches && plan.Guarantee != engine.NoGuarantee,
+	}
 	if a.Native && stage.ID == 0 {
 		w.native, err = loadLap(ctx, setup, w.out, w.sleeper)
 	} else if w.task, err = task.Open(ctx, setup); err == nil && stage.ID > 0 {
-		w.in = newInbox(plan, stage, p.Index, w.task.Receive)
+		w.in = newInbox(plan, stage, p.Index, a.Patches, w.task.Receive)
 		err = w.becomeReady()
 	}
 	if err != nil {
@@ -173,45 +195,6 @@ func (w *worker) open(ctx context.Context, a *assignment, p place) error {
 	}
 	w.out.flush(answerLast, 0)
 	return w.out.err
-}
-
-// plan makes the submitter's plan again, on the files that came with the job.
-// The replacer turns their paths back into the user's.
-func (a *assignment) plan(jobFolder string) (*engine.Plan, *strings.Replacer, error) {
-	if a.Folder != "" {
-		if err := os.Chdir(a.Folder); err != nil {
-			return nil, nil, err
-		}
-	}
-	var back []string
-	moved := map[string]string{}
-	for given, shipped := range a.Shipped {
-		moved[given] = filepath.Join(jobFolder, shipped)
-		back = append(back, moved[given], filepath.Clean(given))
-	}
-	for spout, path := range a.Options.Inputs {
-		if here, ok := moved[path]; ok {
-			a.Options.Inputs[spout] = here
-		}
-	}
-	app, err := a.App.Find()
-	if err != nil {
-		return nil, nil, fmt.Errorf("the worker is another build than the submitter: %w", err)
-	}
-	cfg, err := a.Settings.Adopt(moved)
-	if err != nil {
-		return nil, nil, err
-	}
-	cfg.Ignore("*") // the submitter has looked for unknown keys
-	graph := topology.Build(app, cfg, a.Options)
-	if _, err := cfg.Check(app.Prefix); err != nil {
-		return nil, nil, err
-	}
-	plan := engine.NewPlan(graph, a.Fusion)
-	if own := outline(plan); own != a.Outline {
-		return nil, nil, fmt.Errorf("the worker is another build than the submitter: its plan is %q, want %q", own, a.Outline)
-	}
-	return plan, strings.NewReplacer(back...), nil
 }
 
 func (w *worker) becomeReady() error {
@@ -228,6 +211,9 @@ func (w *worker) exchange(f frame) (err error) {
 	defer w.mu.Unlock()
 	began, looped, ended := time.Now(), 0, false
 	w.ticks, w.out.tuples = 0, 0
+	if w.in == nil && w.task != nil {
+		w.settle(f)
+	}
 	switch {
 	case w.in != nil:
 		err = w.receive(f)
@@ -247,6 +233,9 @@ func (w *worker) exchange(f frame) (err error) {
 			err = w.finish()
 		}
 	}
+	if err == nil && w.settler.patches {
+		err = w.account()
+	}
 	if err != nil {
 		return err
 	}
@@ -254,6 +243,11 @@ func (w *worker) exchange(f frame) (err error) {
 		w.repeated = began
 		w.out.repeat()
 	}
+	return w.conclude(looped)
+}
+
+// conclude ends an answer.
+func (w *worker) conclude(looped int) error {
 	kind := byte(answerLast)
 	if w.done {
 		kind = answerDone

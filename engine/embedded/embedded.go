@@ -1,11 +1,16 @@
 // Package embedded is the engine that needs nothing installed. Each task is a
 // goroutine with one bounded queue of parcels. The stages form no cycle, so a
 // full queue pushes back as far as the sources and cannot deadlock.
+//
+// Under a guarantee it takes aligned checkpoints. A kill ends all tasks at once,
+// as the death of their one process would, and they start again from the last.
 package embedded
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -13,6 +18,7 @@ import (
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/engine/task"
+	"github.com/millrace-bench/millrace/metrics"
 )
 
 func init() {
@@ -34,15 +40,40 @@ const lead = 32 << 10
 // Fusion implements engine.Engine.
 func (Engine) Fusion() engine.Fusion { return engine.FuseKeyed }
 
+// Refuses implements engine.Recoverer.
+func (Engine) Refuses(engine.Guarantee) error { return nil }
+
+// killed is the cause that ends the tasks at a kill.
+type killed struct{ engine.Strike }
+
+func (killed) Error() string {
+	return "its tasks were killed, and there is no checkpoint to go on from"
+}
+
 // Execute implements engine.Engine.
-func (e Engine) Execute(ctx context.Context, run *engine.Run) (err error) {
-	group, ctx := errgroup.WithContext(ctx)
-	queues := newQueues(ctx, run.Plan)
-	var transport task.Transport = queues
-	if e.Intercept != nil {
-		transport = e.Intercept(transport)
+func (e Engine) Execute(ctx context.Context, run *engine.Run) error {
+	for recovery := &run.Recovery; ; recovery.Restarts.Add(1) {
+		err := e.attempt(ctx, run)
+		kill, ok := errors.AsType[killed](err)
+		if !ok {
+			return err
+		}
+		if kill.Struck(); recovery.Folder == nil {
+			return err
+		}
+		if err := recovery.Folder.Load(); err != nil {
+			return err
+		}
+		for _, record := range slices.Concat(run.Metrics.Components...) {
+			record.Update((*metrics.Counts).Rewind)
+		}
 	}
-	var workers []*worker
+}
+
+// attempt runs the tasks from the latest checkpoint, if there is one, until they end or one fails.
+func (e Engine) attempt(ctx context.Context, run *engine.Run) (err error) {
+	group, ctx := errgroup.WithContext(ctx)
+	workers, err := e.open(ctx, run)
 	defer func() {
 		for _, w := range workers {
 			if closing := w.Close(); err == nil {
@@ -50,6 +81,38 @@ func (e Engine) Execute(ctx context.Context, run *engine.Run) (err error) {
 			}
 		}
 	}()
+	if err != nil {
+		return err
+	}
+	if run.Progress.View(0).Started == 0 {
+		resumed, _ := run.Progress.Records()
+		run.Recovery.Resumed.Store(resumed)
+		run.Progress.Start()
+	}
+	c := newCoordinator(run, workers)
+	for _, w := range workers {
+		group.Go(func() error { return w.work(ctx) })
+	}
+	group.Go(func() error { return c.coordinate(ctx) })
+	if run.Recovery.Strikes != nil {
+		group.Go(func() error { return strike(run.Recovery.Strikes, workers, c.ended) })
+	}
+	return group.Wait()
+}
+
+func (e Engine) open(ctx context.Context, run *engine.Run) (workers []*worker, err error) {
+	queues := newQueues(ctx, run.Plan)
+	var transport task.Transport = queues
+	if e.Intercept != nil {
+		transport = e.Intercept(transport)
+	}
+	var snapshots [][]byte
+	if folder := run.Recovery.Folder; folder != nil {
+		snapshots, folder.Latest = folder.Latest, nil
+		for _, damage := range folder.Damaged {
+			fmt.Fprintf(run.Log, "warning: %v; going on from the checkpoint before it\n", damage)
+		}
+	}
 	for _, stage := range run.Plan.Stages {
 		for index := range stage.Tasks {
 			w := &worker{queues: queues, sleeper: task.NewSleeper()}
@@ -57,61 +120,30 @@ func (e Engine) Execute(ctx context.Context, run *engine.Run) (err error) {
 				w.sleep = w.sleeper.Sleep
 			}
 			setup := task.Setup{Run: run, Board: run.Progress, Stage: stage, Index: index, Transport: transport, Wake: w.sleeper.Wake, Lead: lead}
-			if w.Task, err = task.Open(ctx, setup); err != nil {
-				return err
+			if snapshots != nil {
+				setup.From = snapshots[len(workers)]
 			}
-			workers = append(workers, w)
+			if w.Task, err = task.Open(ctx, setup); err != nil {
+				return workers, err
+			}
+			w.From, workers = nil, append(workers, w)
 		}
 	}
-	run.Progress.Start()
-	for _, w := range workers {
-		group.Go(func() error { return w.work(ctx) })
-	}
-	return group.Wait()
+	return workers, nil
 }
 
-// worker drives one task.
-type worker struct {
-	*task.Task
-	queues  *queues
-	sleeper *task.Sleeper
-	sleep   func(time.Duration)
-}
-
-func (w *worker) work(ctx context.Context) (err error) {
-	step := w.receive
-	if w.Stage.ID == 0 {
-		step = w.pump
-	}
-	for err == nil && !w.Done() {
-		err = errors.Join(step(ctx), ctx.Err())
-	}
-	return err
-}
-
-func (w *worker) receive(ctx context.Context) error {
-	inbox := w.queues.inboxes[w.Stage.ID][w.Index]
-	if len(inbox) == 0 {
-		if err := w.Idle(); err != nil {
-			return err
+// strike hands faults to their tasks, and returns at a kill.
+func strike(strikes <-chan engine.Strike, workers []*worker, ended <-chan struct{}) error {
+	for {
+		select {
+		case <-ended:
+			return nil
+		case s := <-strikes:
+			if s.Kind == engine.Kill {
+				return killed{s}
+			}
+			workers[slices.IndexFunc(workers, func(w *worker) bool { return w.Stage.ID == s.Stage && w.Index == s.Task })].Suffer(s.Fault)
+			s.Struck()
 		}
 	}
-	select {
-	case p := <-inbox:
-		defer w.queues.recycle(p)
-		return w.Receive(p)
-	case <-ctx.Done():
-		return nil
-	}
-}
-
-func (w *worker) pump(context.Context) error {
-	wait, err := w.Pump()
-	if err != nil || wait <= 0 {
-		return err
-	}
-	until := time.Now().Add(wait)
-	err = w.Idle()
-	w.sleep(time.Until(until))
-	return err
 }

@@ -6,6 +6,7 @@
 package flink
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -56,10 +57,22 @@ var usual = map[string]string{
 }
 
 // fixed are the settings that a run depends on, with the reasons.
-var fixed = map[string]struct{ value, reason string }{
-	"restart-strategy.type":            {"none", "a task that restarts has lost its state"},
+var fixed = map[string]need{
 	"execution.runtime-mode":           {"STREAMING", "all stages must run at once"},
 	"execution.buffer-timeout.enabled": {"true", markersWait},
+}
+
+type need struct{ value, reason string }
+
+func fixedUnder(g engine.Guarantee) map[string]need {
+	if g == engine.NoGuarantee {
+		return map[string]need{"restart-strategy.type": {"none", "with no --guarantee, a task that restarts has lost its state"}}
+	}
+	return map[string]need{
+		"execution.checkpointing.mode":              {strings.ToUpper(strings.ReplaceAll(string(g), "-", "_")), "--guarantee chooses it"},
+		"execution.checkpointing.unaligned.enabled": {"false", "a worker cannot read records that were on their way to an earlier one"},
+		"jobmanager.execution.failover-strategy":    {"full", "all tasks go back together"},
+	}
 }
 
 func newEngine(cfg config.Scope) engine.Engine {
@@ -67,7 +80,10 @@ func newEngine(cfg config.Scope) engine.Engine {
 	for key, value := range bridge.PassThrough(cfg, prefix) {
 		settings[key[len(prefix):]] = value
 	}
-	for key, need := range fixed {
+	guarantee := engine.Guarantee(engine.GuaranteeSetting.Get(cfg))
+	needs := maps.Clone(fixed)
+	maps.Copy(needs, fixedUnder(guarantee))
+	for key, need := range needs {
 		if value, set := settings[key]; set && !strings.EqualFold(value, need.value) {
 			cfg.Fail(fmt.Errorf("%s%s is %q, want %s: %s", prefix, key, value, need.value, need.reason))
 		}
@@ -77,28 +93,36 @@ func newEngine(cfg config.Scope) engine.Engine {
 		cfg.Fail(fmt.Errorf("%s%s is %q, want a time from 0: %s", prefix, bufferTimeout, settings[bufferTimeout], markersWait))
 	}
 	if _, set := settings[checkpointInterval]; set {
-		cfg.Fail(fmt.Errorf("%s%s is set, but a checkpoint would hold none of the workers' state", prefix, checkpointInterval))
+		cfg.Fail(fmt.Errorf("%s%s is set, want --guarantee and topology.checkpoint_ms", prefix, checkpointInterval))
 	}
 	return flink{settings: settings}
 }
 
 const (
 	checkpointInterval = "execution.checkpointing.interval"
+	checkpointFolder   = "execution.checkpointing.dir"
 	bufferTimeout      = "execution.buffer-timeout.interval"
 	markersWait        = "markers would wait in a buffer for ever"
 )
 
 func (flink) Fusion() engine.Fusion { return engine.FuseForward }
 
+func (flink) Refuses(engine.Guarantee) error { return nil }
+
 func (flink) ClassPath(ctx context.Context, log io.Writer) ([]string, error) {
 	return toolchain.Jars(ctx, log)
 }
 
 func (f flink) Execute(ctx context.Context, run *engine.Run) error {
-	adapter := bridge.Adapter{Toolchain: toolchain, Settings: f.settings}
+	adapter := bridge.Adapter{Toolchain: toolchain, Settings: map[string]string{}}
+	if every := run.Plan.CheckpointEvery; every > 0 {
+		adapter.Settings[checkpointInterval] = fmt.Sprint(every.Milliseconds(), " ms")
+	}
 	if !run.Target.Remote {
-		adapter.Settings, adapter.Launch = localSettings(run.Plan), launchLocal
-		maps.Copy(adapter.Settings, f.settings)
+		maps.Copy(adapter.Settings, localSettings(run.Plan))
+		adapter.Launch = launchLocal
+	}
+	if maps.Copy(adapter.Settings, f.settings); !run.Target.Remote {
 		return bridge.Execute(ctx, run, adapter)
 	}
 	c, err := clusterAt(run.Target.Address)
@@ -107,6 +131,9 @@ func (f flink) Execute(ctx context.Context, run *engine.Run) error {
 	}
 	if err != nil {
 		return err
+	}
+	if run.Plan.CheckpointEvery > 0 && cmp.Or(f.settings[checkpointFolder], c.setting(ctx, checkpointFolder), c.setting(ctx, "state.checkpoints.dir")) == "" {
+		return fmt.Errorf("the cluster has no folder for checkpoints; name one that all its hosts share in %s%s", prefix, checkpointFolder)
 	}
 	adapter.Cluster, adapter.Launch = c.hostPort(), c.launch
 	return bridge.Execute(ctx, run, adapter)

@@ -65,11 +65,19 @@ func (c *cluster) admits(ctx context.Context, run *engine.Run) error {
 
 // startsTaskManagers reports whether the cluster grows on demand, as on YARN and Kubernetes.
 func (c *cluster) startsTaskManagers(ctx context.Context) bool {
-	type setting struct{ Key, Value string }
-	var settings []setting
-	return c.ask(ctx, http.MethodGet, "jobmanager/config", &settings) == nil && slices.ContainsFunc(settings, func(s setting) bool {
-		return s.Key == "execution.target" && strings.HasSuffix(s.Value, "-session")
-	})
+	return strings.HasSuffix(c.setting(ctx, "execution.target"), "-session")
+}
+
+// setting returns one of the cluster's own settings, if it has it and tells.
+func (c *cluster) setting(ctx context.Context, key string) string {
+	var settings []struct{ Key, Value string }
+	_ = c.ask(ctx, http.MethodGet, "jobmanager/config", &settings)
+	for _, s := range settings {
+		if s.Key == key {
+			return s.Value
+		}
+	}
+	return ""
 }
 
 func (c *cluster) launch(ctx context.Context, job *bridge.Job) error {
@@ -82,7 +90,7 @@ func (c *cluster) launch(ctx context.Context, job *bridge.Job) error {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if job.Run.Progress.Ended() > 0 {
+	if job.Run.Progress.Ended() > 0 && job.Run.Plan.CheckpointEvery == 0 {
 		soon, stop := context.WithTimeout(ctx, endWait)
 		defer stop()
 		if c.follow(soon, id) == nil {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/millrace-bench/millrace/topology"
 )
@@ -23,10 +24,22 @@ type Outcome struct {
 	Tallies map[string]int64 // those of the bolts, by name
 }
 
-// Run interprets t over the first records[spout's node][source] records of
-// each source. It calls progress now and then, with the records done.
-func Run(ctx context.Context, t *topology.Topology, records map[int]map[int]int64, progress func(done int64)) (outcome Outcome, err error) {
+// Order says what to interpret.
+type Order struct {
+	// Records is how many each source gives, by spout's node and source. If it is
+	// nil, the sources of task i give Shares[i] together, or all that they have.
+	Records map[int]map[int]int64
+	Shares  []int64
+	// Progress is called now and then, with the records done.
+	Progress func(done int64)
+	// Result, if set, is given the hash of each result, salted with its sink's node.
+	Result func(hash uint64)
+}
+
+// Run interprets t.
+func Run(ctx context.Context, t *topology.Topology, order Order) (outcome Outcome, err error) {
 	in := newInterpreter(ctx, t)
+	in.Order = order
 	defer func() {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("panic: %v", value)
@@ -35,13 +48,13 @@ func Run(ctx context.Context, t *topology.Topology, records map[int]map[int]int6
 			err = errors.Join(err, r.source.Close())
 		}
 	}()
-	if err := in.open(ctx, t, records); err != nil {
+	if err := in.open(ctx, t); err != nil {
 		return Outcome{}, err
 	}
 	last := int64(math.MinInt64)
 	for done := int64(0); ; done++ {
 		if done%(1<<16) == 0 {
-			if progress(done); ctx.Err() != nil {
+			if in.Progress(done); ctx.Err() != nil {
 				return Outcome{}, ctx.Err()
 			}
 		}
@@ -54,7 +67,7 @@ func Run(ctx context.Context, t *topology.Topology, records map[int]map[int]int6
 		}
 		var record topology.Batch
 		record.TakeFirst(&r.read)
-		r.left--
+		*r.left--
 		last = record.Stamps[0].Time
 		in.passTime(last)
 		in.emit(r.spout.Outputs[0], record)
@@ -64,6 +77,7 @@ func Run(ctx context.Context, t *topology.Topology, records map[int]map[int]int6
 }
 
 type interpreter struct {
+	Order
 	readers   []*reader
 	operators []*topology.Operator // by node
 	timed     []*topology.Operator // those that may have timers, furthest downstream first
@@ -92,8 +106,11 @@ func (in *interpreter) emit(port *topology.Port, tuple topology.Batch) {
 		in.outcome.Edges[e.ID]++
 		if op := in.operators[e.To.ID]; op != nil {
 			op.Process(e.Index, tuple)
-		} else {
-			in.outcome.Digests[e.To.ID] += in.digester.Sum(tuple)
+			continue
+		}
+		hash := in.digester.Sum(tuple)
+		if in.outcome.Digests[e.To.ID] += hash; in.Result != nil {
+			in.Result(hash + uint64(e.To.ID))
 		}
 	}
 }
@@ -133,11 +150,13 @@ type reader struct {
 	spout  *topology.Node
 	source topology.Source
 	woken  chan struct{}
-	left   int64
+	left   *int64
+	ended  bool
 	read   topology.Batch
 }
 
-func (in *interpreter) open(ctx context.Context, t *topology.Topology, records map[int]map[int]int64) error {
+func (in *interpreter) open(ctx context.Context, t *topology.Topology) error {
+	shares := slices.Clone(in.Shares)
 	env := topology.Env{
 		Context: ctx, BatchSize: readAhead, Now: func() int64 { return 0 }, Count: func(*topology.Tally, int64, string) {},
 	}
@@ -150,7 +169,10 @@ func (in *interpreter) open(ctx context.Context, t *topology.Topology, records m
 				return fmt.Errorf("%s: %w", spout.Name, err)
 			}
 			for _, source := range sources {
-				in.readers = append(in.readers, &reader{spout: spout, source: source, woken: woken, left: records[spout.ID][source.Index()]})
+				r := &reader{spout: spout, source: source, woken: woken, left: new(in.Records[spout.ID][source.Index()])}
+				if in.readers = append(in.readers, r); in.Records == nil {
+					r.left = &shares[env.Task]
+				}
 			}
 		}
 	}
@@ -162,13 +184,17 @@ const readAhead = 256
 // next returns the reader whose next record has the lowest place, or nil at the end.
 func (in *interpreter) next() (first *reader, err error) {
 	for _, r := range in.readers {
-		if r.left == 0 {
+		if *r.left == 0 || r.ended {
 			continue
 		}
-		if err := r.fill(in.operators); err != nil {
+		switch err := r.fill(in.operators); {
+		case errors.Is(err, io.EOF) && in.Records == nil:
+			r.ended = true
+		case errors.Is(err, io.EOF):
+			return nil, fmt.Errorf("%s: the input ended %d records sooner than in the run", r.spout.Name, *r.left)
+		case err != nil:
 			return nil, fmt.Errorf("%s: %w", r.spout.Name, err)
-		}
-		if first == nil || r.read.Stamps[0].Before(first.read.Stamps[0].Place) {
+		case first == nil || r.read.Stamps[0].Before(first.read.Stamps[0].Place):
 			first = r
 		}
 	}
@@ -178,8 +204,6 @@ func (in *interpreter) next() (first *reader, err error) {
 func (r *reader) fill(operators []*topology.Operator) (err error) {
 	for len(r.read.Stamps) == 0 {
 		switch r.read, err = r.source.Read(readAhead); {
-		case errors.Is(err, io.EOF):
-			return fmt.Errorf("the input ended %d records sooner than in the run", r.left)
 		case err != nil:
 			return err
 		case r.read.Len() == 0:

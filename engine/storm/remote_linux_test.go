@@ -142,3 +142,15 @@ func TestDroppedRecordsFailTheRun(t *testing.T) {
 	clitest.Run(t, words("word-count remote --records 20000 --cluster "+ownCluster(t).Address+" --set topology.workers=2"+
 		" --set topology.executor.receive.buffer.size=4 --set topology.executor.overflow.limit=1")...).Want(1, "the engine delivered")
 }
+
+func TestAcksReplayWhatAKilledWorkerLost(t *testing.T) {
+	metrics := t.TempDir()
+	result := clitest.Run(t, words("tracking remote --json --rate 500 --runtime 6 --guarantee at-least-once --fault kill@2 --cluster "+ownCluster(t).Address+
+		" --set topology.workers=2 --set topology.message.timeout.secs=5 --set tr.wait_sec=100 --set metrics.enabled=true --set metrics.output="+metrics)...).Want(0).Result()
+	if damage := result.Faults.Damage; damage.Expected != 3000 || damage.Missing > 0 || result.Audit["received"] != 3000 || result.Recovery.Restarts == 0 {
+		t.Errorf("%+v and %v, after %+v", damage, result.Audit, result.Recovery)
+	}
+	if _, err := os.Stat(filepath.Join(metrics, "complete-latency.spout.1.csv")); err != nil {
+		t.Error(err)
+	}
+}

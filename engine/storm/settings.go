@@ -48,13 +48,14 @@ func (q queue) read(cfg config.Scope, chosen map[string]string) {
 
 // usual are Storm's settings where the suite's default is not Storm's. A user's replace them.
 var usual = map[string]string{
-	"topology.acker.executors":                            "0",
 	"topology.disable.loadaware.messaging":                "true", // the worker picks each target
 	"topology.spout.wait.progressive.level3.sleep.millis": "0",    // and waits for its own input
 	"topology.batch.flush.interval.millis":                "100",  // a task flushes after each exchange
 	"topology.bolt.wait.progressive.level2.count":         "0",
 	"topology.backpressure.wait.progressive.level2.count": "0",
 }
+
+const ackers = "topology.acker.executors"
 
 // Nobody can ask an in-process Nimbus for its counts, so they are sampled seldom.
 const sampleRate, localSampleRate = "topology.stats.sample.rate", "0.0005"
@@ -85,6 +86,15 @@ func readSettings(cfg config.Scope) settings {
 	}
 	receiveQueue.read(cfg, s.chosen)
 	transferQueue.read(cfg, s.chosen)
+	acks := engine.Guarantee(engine.GuaranteeSetting.Get(cfg)) != engine.NoGuarantee
+	if s.chosen[ackers] = "0"; acks {
+		s.chosen[ackers] = strconv.Itoa(s.workers)
+		for _, q := range []queue{receiveQueue, transferQueue} {
+			if !q.batch.IsSet(cfg) { // or an ack would wait for Storm's timer
+				s.chosen[q.batch.Key(cfg)] = "1"
+			}
+		}
+	}
 	given := bridge.PassThrough(cfg, "topology.")
 	for _, spelt := range slices.Sorted(maps.Keys(given)) {
 		key := strings.ToLower(spelt)
@@ -92,8 +102,10 @@ func readSettings(cfg config.Scope) settings {
 		switch setting := anyText(key); {
 		case refused[key] != "":
 			setting.Fail(cfg, "but %s", refused[key])
-		case key == "topology.acker.executors" && given[spelt] != "0":
-			setting.Fail(cfg, "want 0: no record is anchored, so ackers would guarantee nothing")
+		case key == ackers && !acks && given[spelt] != "0":
+			setting.Fail(cfg, "want 0, or --guarantee at-least-once: without it no record is anchored")
+		case key == ackers && acks && given[spelt] == "0":
+			setting.Fail(cfg, "want 1 or more under a guarantee")
 		case setting.OnCommandLine(cfg):
 			s.strict = append(s.strict, key)
 		}

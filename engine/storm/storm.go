@@ -5,12 +5,13 @@
 // its own. A remote one starts a JVM with Storm's client, which submits the
 // topology, follows it, and kills it when this process lets go or dies.
 //
-// There are no acks. Storm may drop records, so the bridge counts them.
+// With no guarantee there are no acks. Storm may drop records, so the bridge counts them.
 package storm
 
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -42,6 +43,13 @@ func init() {
 type storm struct{ settings }
 
 func (storm) Fusion() engine.Fusion { return engine.FuseForward }
+
+func (storm) Refuses(g engine.Guarantee) error {
+	if g == engine.ExactlyOnce {
+		return errors.New("its acks replay tuples, but nothing takes back what they had done, or restores a task's state; it gives at-least-once")
+	}
+	return nil
+}
 
 func (storm) ClassPath(ctx context.Context, log io.Writer) ([]string, error) {
 	return toolchain.Jars(ctx, log)

@@ -20,6 +20,9 @@ var firstMarker = Marker{Place: topology.Start, Last: math.MinInt64}
 
 // mark notes a lane's marker, and moves the node on if that was its lowest.
 func (t *Task) mark(n *node, from *lane, m Marker) {
+	if m.Place.Before(from.marker.Place) || from.marker.Drained && !m.Drained {
+		return
+	}
 	from.marker = m
 	low := m
 	for _, lanes := range n.lanes {

@@ -122,7 +122,7 @@ func (m *merge) retire(r *run) {
 	if r.lane.tail == r {
 		r.lane.tail = nil
 	}
-	if r.buffer.runs--; r.buffer.runs == 0 {
+	if r.buffer.runs--; r.buffer.runs == 0 && cap(r.buffer.tuples.Stamps) == m.batchSize { // a restored one may be smaller
 		r.buffer.tuples = r.buffer.tuples.Emptied()
 		m.spare[r.lane.input] = append(m.spare[r.lane.input], r.buffer)
 	}

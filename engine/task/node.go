@@ -1,6 +1,7 @@
 package task
 
 import (
+	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/metrics"
 	"github.com/millrace-bench/millrace/topology"
 )
@@ -19,10 +20,13 @@ type node struct {
 	outlets [][]*outlet
 
 	record *metrics.Task
+	total  *metrics.Counts // under a guarantee: all that it has added to record, under record's lock
 	// Counts since the last publish.
 	received      []int64
 	emitted, busy int64
 	handled       int64
+
+	stateSize int // of its last snapshot
 }
 
 // lane is one sender's part of one input.
@@ -40,9 +44,13 @@ func (t *Task) newNode(component *topology.Node) *node {
 		n.record = t.Run.Metrics.Components[n.ID][t.Index]
 	}
 	plan := t.Run.Plan
+	if plan.Guarantee != engine.NoGuarantee {
+		n.total = new(metrics.Counts)
+	}
 	n.env = topology.Env{
 		Context: t.ctx, Task: t.Index, BatchSize: plan.BatchSize, Tell: t.Run.Tell,
 		Stdin: t.Run.Stdin, Stdout: t.Run.Stdout, Now: t.Run.Now, Wake: t.Wake, Count: n.count, Ailing: n.ailing, Observed: n.observed,
+		Restarted: t.Restarted,
 	}
 	for _, e := range n.Inputs {
 		lanes := make([]*lane, plan.Senders(e))
@@ -89,7 +97,7 @@ func (t *Task) emit(n *node, output int, b topology.Batch) {
 }
 
 func (t *Task) deliver(n *node, from *lane, b topology.Batch) {
-	if t.err != nil {
+	if t.err != nil || n.low.Place == topology.End {
 		return
 	}
 	n.received[from.input] += int64(b.Len())
@@ -97,6 +105,7 @@ func (t *Task) deliver(n *node, from *lane, b topology.Batch) {
 	switch {
 	case n.merge != nil:
 		n.merge.add(from, b)
+		n.merge.release(n.low.Place, n) // what came late
 	case n.sink != nil:
 		t.write(n, from, b)
 	default:
@@ -124,9 +133,18 @@ func (t *Task) flush(n *node) {
 	t.enter(left)
 }
 
+// add makes a change to the counts that a checkpoint holds too.
+func (n *node) add(change func(*metrics.Counts)) {
+	n.record.Update(func(c *metrics.Counts) {
+		if change(c); n.total != nil {
+			change(n.total)
+		}
+	})
+}
+
 // publish moves the node's counts to the run's metrics.
 func (n *node) publish() {
-	n.record.Update(func(c *metrics.Counts) {
+	n.add(func(c *metrics.Counts) {
 		c.Add(&metrics.Counts{Received: n.received, Emitted: n.emitted, Busy: n.busy})
 		if n.handled > 0 {
 			c.Execute.Record(n.busy/n.handled, n.handled)
@@ -141,12 +159,12 @@ func (n *node) count(tally *topology.Tally, count int64, example string) {
 	if example != "" {
 		more.Examples = []string{example}
 	}
-	n.record.Update(func(c *metrics.Counts) { c.AddTally(more) })
+	n.add(func(c *metrics.Counts) { c.AddTally(more) })
 }
 
 func (n *node) observed(o topology.Observed) {
 	more := metrics.Own{Name: o.Metric.Name, Unit: o.Metric.Unit, Count: o.Count, Sum: o.Sum, Min: o.Min, Max: o.Max, Last: o.Last}
-	n.record.Update(func(c *metrics.Counts) { c.AddOwn(more) })
+	n.add(func(c *metrics.Counts) { c.AddOwn(more) })
 }
 
 func (n *node) ailing(fault string, change int) {

@@ -21,6 +21,7 @@ type pacer struct {
 	perMilli  float64 // ns, under a pace
 	start     int64   // 0 during the lead-in
 	from      int64   // the first paced stream time; Never until the first record
+	skipped   int64   // records that an earlier process emitted
 	slice     slice   // under a shape
 }
 
@@ -76,7 +77,7 @@ func (p *pacer) due(index int64, stamp *topology.Stamp) int64 {
 		return math.MaxInt64
 	}
 	const farOff = 1 << 61
-	after := float64(index)*p.perRecord + float64(stamp.Time-p.from)*p.perMilli
+	after := float64(index-p.skipped)*p.perRecord + float64(stamp.Time-p.from)*p.perMilli
 	if p.load.Shape.Varies() {
 		after = p.shaped(after)
 	}

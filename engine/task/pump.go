@@ -2,7 +2,6 @@ package task
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"time"
 
@@ -26,6 +25,8 @@ type pump struct {
 	marker  Marker
 	owing   bool // the marker announces a record, which must follow even if the run is stopped
 	closed  bool
+	settled topology.Place // under a guarantee: no fault can take the task back below it
+	paced   savedPace      // where the pacer starts from
 
 	followed int64 // when the task, being idle, last moved its marker after another's
 
@@ -41,8 +42,8 @@ const (
 	lookAtSource = 10 * time.Millisecond
 )
 
-func (t *Task) openSources() {
-	p := &pump{Task: t, marker: firstMarker, older: topology.Start, newer: topology.Start, gathered: make([]topology.Batch, len(t.byID))}
+func (t *Task) openSources(saved *snapshot) {
+	p := &pump{Task: t, marker: firstMarker, settled: topology.Start, older: topology.Start, newer: topology.Start, gathered: make([]topology.Batch, len(t.byID))}
 	t.pump = p
 	for _, n := range t.nodes {
 		if n.Role != topology.SpoutRole || t.err != nil {
@@ -50,7 +51,7 @@ func (t *Task) openSources() {
 		}
 		p.spouts, p.gathered[n.ID] = append(p.spouts, n), n.Outputs[0].Layout.NewBatch(t.Run.Plan.BatchSize)
 		p.claims = p.claims || n.Spout.Live && t.Stage.Tasks > 1 && t.Run.Load.Records > 0
-		if t.Index >= n.Tasks {
+		if t.Index >= n.Tasks || saved.Pump.Closed {
 			continue
 		}
 		t.current = n
@@ -62,12 +63,16 @@ func (t *Task) openSources() {
 			p.feeds = append(p.feeds, &feed{spout: n, source: source, live: live, next: topology.Start})
 		}
 	}
+	if t.From != nil && t.err == nil {
+		p.resume(saved.Pump)
+	}
 }
 
 // Pump emits the next batch of a task of the first stage, with its marker. If
 // none is ready it returns how long to wait, unless Wake is called sooner.
 func (t *Task) Pump() (wait time.Duration, err error) {
 	defer t.guard(&err)
+	t.sitOut(&t.paused)
 	wait = t.pump.step(t.Board.View(t.Index))
 	t.sweepIfDue()
 	return wait, t.err
@@ -77,9 +82,10 @@ func (p *pump) step(view engine.View) (wait time.Duration) {
 	if view.Started == 0 {
 		return lookAtBoard
 	}
-	for _, f := range p.feeds {
-		f.acknowledge(view.Flushed)
+	if p.Run.Plan.Guarantee == engine.NoGuarantee {
+		p.settled = view.Flushed
 	}
+	p.acknowledge()
 	if p.marker.Drained {
 		if slices.ContainsFunc(p.feeds, func(f *feed) bool { return len(f.unflushed) > 0 }) {
 			return lookAtOthers
@@ -111,9 +117,18 @@ func (p *pump) step(view engine.View) (wait time.Duration) {
 	return p.stall(view)
 }
 
+func (p *pump) acknowledge() {
+	for _, f := range p.feeds {
+		f.acknowledge(p.settled)
+	}
+}
+
 func (p *pump) startPacing(view engine.View) {
 	if p.pacer == nil && p.Run.Load.Paced() {
 		p.pacer = newPacer(p.Run.Load, p.Stage.Tasks, view.Started)
+		if p.pacer.skipped = p.paced.Skipped; p.paced.Start != 0 {
+			p.pacer.start, p.pacer.from = p.paced.Start, p.paced.From
+		}
 	}
 	if p.pacer != nil && p.pacer.inLeadIn() && view.Reached.Time >= p.pacer.from {
 		p.pacer.start = p.Run.Now()
@@ -123,14 +138,12 @@ func (p *pump) startPacing(view engine.View) {
 
 // allowance returns how many records the next batch may have.
 func (p *pump) allowance(view engine.View) int {
-	left, tasks := int64(math.MaxInt64), int64(p.Stage.Tasks)
-	switch all := p.Run.Load.Records; {
+	left := p.Run.Load.Share(p.Index, p.Stage.Tasks) - p.records
+	switch {
 	case view.Stopping:
 		left = 0
 	case p.claims:
-		left = all - view.Records - p.records
-	case all > 0:
-		left = (all+tasks-1-int64(p.Index))/tasks - p.records
+		left = p.Run.Load.Records - view.Records - p.records
 	}
 	if left <= 0 && p.owing {
 		return 1
@@ -229,6 +242,9 @@ func (p *pump) stall(view engine.View) time.Duration {
 }
 
 func (p *pump) finish() time.Duration {
+	if p.Acks && p.settled.Before(p.marker.Place) {
+		return lookAtSource
+	}
 	p.announce(Marker{Place: topology.End, Origin: p.Run.Now(), Drained: true, Last: p.marker.Last})
 	return 0
 }
@@ -258,7 +274,7 @@ func (p *pump) close() (err error) {
 				last.Lag = []int64{lag}
 			}
 		}
-		f.spout.record.Update(func(c *metrics.Counts) { c.Add(&last) })
+		f.spout.add(func(c *metrics.Counts) { c.Add(&last) })
 	}
 	p.feeds, p.closed = nil, true
 	return err

@@ -1,8 +1,10 @@
 package task
 
 import (
+	"sync/atomic"
 	"time"
 
+	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/metrics"
 	"github.com/millrace-bench/millrace/topology"
 )
@@ -15,6 +17,9 @@ type sink struct {
 	dirty     bool // written to since the last flush
 	flushed   topology.Place
 	flushedAt int64
+	bookmark  []byte
+	delivery  engine.Delivery // in a fault test: what is not yet flushed
+	stalled   atomic.Int64    // until when
 }
 
 // flushEvery is the longest that a busy task leaves a sink unflushed.
@@ -24,23 +29,30 @@ func (t *Task) openSink(n *node) {
 	t.enter(n)
 	writer, err := n.Sink(n.env)
 	if t.fail(n, err); err == nil {
-		n.sink = &sink{writer: writer, present: n.Presenter(), flushed: topology.Start}
+		n.sink = &sink{writer: writer, present: n.Presenter(), flushed: topology.Start, bookmark: n.env.Bookmarks[0]}
+	}
+	if err == nil && n.low.Place != topology.Start {
+		t.reach(n)
 	}
 }
 
 func (t *Task) write(n *node, from *lane, b topology.Batch) {
+	t.sitOut(&n.sink.stalled)
 	t.fail(n, n.sink.writer.Write(n.sink.present(b), from.sender))
 	n.sink.dirty = true
 	n.handled += int64(b.Len())
-	var digest uint64
 	if t.Run.Digests {
-		digest = n.sink.digester.Sum(b)
+		digest := n.sink.digester.Sum(b)
+		n.add(func(c *metrics.Counts) { c.Digest += digest })
 	}
 	now := t.Run.Now()
-	n.record.Update(func(c *metrics.Counts) {
-		c.Digest += digest
-		recordLatency(&c.Latency, b.Stamps, now)
-	})
+	n.record.Update(func(c *metrics.Counts) { recordLatency(&c.Latency, b.Stamps, now) })
+	if d := &n.sink.delivery; t.Run.Recovery.Delivered != nil {
+		d.Hashes = n.sink.digester.Hashes(d.Hashes, b, n.ID)
+		for i := range b.Stamps {
+			d.Worst = max(d.Worst, now-b.Stamps[i].Origin)
+		}
+	}
 }
 
 // recordLatency records every tuple, a run of equal origins at a time.
@@ -59,6 +71,7 @@ func recordLatency(h *metrics.Histogram, stamps []topology.Stamp, now int64) {
 func (t *Task) reach(n *node) {
 	if n.low.Place == topology.End {
 		t.flushWriter(n)
+		t.bookmarkSink(n)
 		t.fail(n, n.sink.close())
 	}
 	t.post(n)
@@ -77,6 +90,19 @@ func (t *Task) flushWriter(n *node) {
 		t.fail(n, n.sink.writer.Flush())
 		t.enter(left)
 		n.sink.dirty, n.sink.flushedAt = false, t.since
+	}
+	if d := &n.sink.delivery; t.err == nil && len(d.Hashes) > 0 {
+		t.Run.Recovery.Delivered(*d)
+		*d = engine.Delivery{Hashes: d.Hashes[:0]}
+	}
+}
+
+// bookmarkSink notes how far a sink that has just been flushed has come.
+func (t *Task) bookmarkSink(n *node) {
+	if writer, ok := n.sink.writer.(topology.Rewinder); ok && n.total != nil && t.err == nil {
+		var err error
+		n.sink.bookmark, err = writer.Bookmark()
+		t.fail(n, err)
 	}
 }
 

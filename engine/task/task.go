@@ -10,6 +10,10 @@
 // One goroutine drives a Task. A task of the first stage is driven by
 // [Task.Pump], any other by [Task.Receive]; the driver calls [Task.Idle] before
 // it waits, and [Task.Close] at the end.
+//
+// After a fault, an engine that gives less than exactly-once may repeat what it
+// has delivered. A marker that goes back is then ignored, and a tuple below the
+// markers is processed at once.
 package task
 
 import (
@@ -17,6 +21,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/millrace-bench/millrace/engine"
@@ -31,6 +36,7 @@ type Parcel struct {
 	Tuples   topology.Batch // may be empty
 	Marker   Marker
 	Marked   bool
+	Barrier  bool // it holds nothing, and says that the sender has taken its snapshot; see [Task.SendBarriers]
 }
 
 // Transport carries parcels to the tasks of other stages.
@@ -53,6 +59,12 @@ type Setup struct {
 	// Lead is about how many records a source task may run ahead of the lowest
 	// one. It bounds what ordered bolts hold, and must cover the Board's lag.
 	Lead int64
+	// From, if set, is the [Task.Snapshot] or [Task.Position] to go on from.
+	From []byte
+	// Restarted says that the task takes the place of one that died, whose results stand.
+	Restarted bool
+	// Acks says that the engine replays what is lost, so the input must not end until all is settled.
+	Acks bool
 }
 
 // Task is one task of a stage.
@@ -68,6 +80,7 @@ type Task struct {
 	current *node // whose time is running
 	since   int64
 	swept   int64
+	paused  atomic.Int64 // until when
 }
 
 // sweepEvery is the longest that a busy task holds back tuples, markers and counts.
@@ -91,8 +104,12 @@ func Open(ctx context.Context, setup Setup) (*Task, error) {
 
 func (t *Task) open() (err error) {
 	defer t.guard(&err)
+	saved, err := t.restore()
+	if err != nil {
+		return err
+	}
 	if t.Stage.ID == 0 {
-		t.openSources()
+		t.openSources(saved)
 	}
 	for _, n := range t.nodes {
 		if n.Role == topology.SinkRole && t.err == nil {
@@ -106,6 +123,7 @@ func (t *Task) open() (err error) {
 // Receive handles a parcel. It keeps no hold on the parcel's batch.
 func (t *Task) Receive(p Parcel) (err error) {
 	defer t.guard(&err)
+	t.sitOut(&t.paused)
 	n := t.byID[p.Edge.To.ID]
 	lane := n.lanes[p.Edge.Index][p.From]
 	if p.Tuples.Len() > 0 {

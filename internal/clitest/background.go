@@ -60,6 +60,13 @@ func (r *Running) Interrupt() Outcome {
 	return r.Wait()
 }
 
+// Kill is kill -9, and waits for the end.
+func (r *Running) Kill() Outcome {
+	r.t.Helper()
+	_ = r.cmd.Process.Kill() // it may have ended
+	return r.Wait()
+}
+
 // Wait waits for the end.
 func (r *Running) Wait() Outcome {
 	r.t.Helper()

@@ -6,6 +6,7 @@ package schema
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -72,6 +73,35 @@ func (t *Type) Names() []string {
 		names[i] = field.Name
 	}
 	return names
+}
+
+// Shape describes the type's binary form, without names: {i8 []t} is an int64 and a slice of texts.
+func (t *Type) Shape() string { return t.shape(nil) }
+
+func (t *Type) shape(within []*Type) string {
+	if i := slices.Index(within, t); i >= 0 {
+		return fmt.Sprint("^", len(within)-i)
+	}
+	within = append(within, t)
+	switch t.Kind {
+	case Struct:
+		fields := make([]string, len(t.Fields))
+		for i, field := range t.Fields {
+			fields[i] = field.Type.shape(within)
+		}
+		return "{" + strings.Join(fields, " ") + "}"
+	case Array:
+		return fmt.Sprintf("[%d]%s", t.Go.Len(), t.Elem.shape(within))
+	case Slice:
+		return "[]" + t.Elem.shape(within)
+	case Map:
+		return "[" + t.key.shape(within) + "]" + t.Elem.shape(within)
+	case Pointer:
+		return "*" + t.Elem.shape(within)
+	case Text:
+		return "t"
+	}
+	return fmt.Sprintf("%c%d", "biuf"[t.Kind], t.Size)
 }
 
 type describer struct {

@@ -44,6 +44,13 @@ final class Cargo {
         }
     }
 
+    /** For a JVM that is about to halt. */
+    static synchronized void abandon() {
+        if (users > 0) {
+            remove(folder.toFile());
+        }
+    }
+
     /** Removes what it can, and follows no link. */
     static void remove(File file) {
         File[] children = Files.isSymbolicLink(file.toPath()) ? null : file.listFiles();

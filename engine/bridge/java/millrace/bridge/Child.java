@@ -12,6 +12,7 @@ final class Child {
     /** Java can give a child only three descriptors, so a shell moves the frames out of reach of its prints. */
     private static final String SCRIPT = "exec \"$0\" worker 3<&0 4>&1 </dev/null >&2";
     private static final int CANNOT_EXECUTE = 126;
+    private static final int NOT_FOUND = 127;
     private static final int KEPT_CHARS = 3000;
 
     final Process process;
@@ -40,9 +41,14 @@ final class Child {
         }
     }
 
-    /** Whether it could not start because another thread's new process still held the executable open for writing. */
+    /** Whether the shell could not run the executable. */
+    boolean couldNotStart() {
+        return !process.isAlive() && (process.exitValue() == CANNOT_EXECUTE || process.exitValue() == NOT_FOUND);
+    }
+
+    /** Whether that was because another thread's new process still held the executable open for writing. */
     boolean wasBusy() {
-        return !process.isAlive() && process.exitValue() == CANNOT_EXECUTE && lastWords.indexOf("busy") >= 0;
+        return lastWords.indexOf("busy") >= 0;
     }
 
     /** Ends the process, and says how it ended. */

@@ -54,6 +54,16 @@ public final class Job {
         return settings;
     }
 
+    /** Whether the run has a guarantee, and so wants the engine's checkpoints or acks. */
+    public boolean isGuaranteed() {
+        return !one("guarantee").equals("none");
+    }
+
+    /** Whether a task whose worker has died is to start again by itself, with no state. */
+    public boolean patches() {
+        return Boolean.parseBoolean(one("patches"));
+    }
+
     /** The number of stages. Each comes after those that feed it, and stage 0 is the only source. */
     public int stages() {
         return all("stage.name").size();
@@ -84,12 +94,12 @@ public final class Job {
 
     /** The stage that a record goes to. */
     public int stageOf(byte[] record) {
-        return edgeTo[record[Worker.AT_EDGE] & 0xff];
+        return edgeTo[record[Records.AT_EDGE] & 0xff];
     }
 
     /** The task of that stage that a record goes to. */
     public static int taskOf(byte[] record) {
-        return record[Worker.AT_TARGET] & 0xff;
+        return record[Records.AT_TARGET] & 0xff;
     }
 
     List<String> all(String key) {

@@ -48,12 +48,17 @@ public final class Local {
         exit(1);
     }
 
+    /** The job's own folder, or null in a JVM that the submitter did not start. */
+    public static String folder() {
+        return System.getProperty("millrace.folder");
+    }
+
     /** Ends this JVM at once. It removes the job's folder, which a submitter that was killed cannot. */
     public static void exit(int status) {
-        String folder = System.getProperty("millrace.folder");
-        if (folder != null) {
-            Cargo.remove(new File(folder));
+        if (folder() != null) {
+            Cargo.remove(new File(folder()));
         }
+        Cargo.abandon();
         Runtime.getRuntime().halt(status);
     }
 }

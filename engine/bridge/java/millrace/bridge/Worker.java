@@ -1,14 +1,15 @@
 package millrace.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static millrace.bridge.Channel.HEAD;
+import static millrace.bridge.Channel.numbers;
 
-import java.io.EOFException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.RuntimeMXBean;
 import java.net.URLEncoder;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,13 +20,17 @@ import java.util.List;
  * frame.go and record.go describe what the two trade.
  */
 public final class Worker implements AutoCloseable {
-    /** Takes a record for a task of another stage. Nothing may change the array. */
+    /** Takes what the worker gives. */
     public interface Output {
+        /** Takes a record for a task of another stage. Nothing may change the array. */
         void emit(int stage, int task, byte[] record);
+
+        /** Under acks, says that all which the tuples below a place have caused is emitted or flushed. */
+        default void finished(long time, long order) {}
     }
 
     /** The end of the run. The job must not be restarted. */
-    public static final class Failure extends IOException {
+    public static class Failure extends IOException {
         private static final long serialVersionUID = 1L;
 
         public Failure(String message) {
@@ -33,47 +38,54 @@ public final class Worker implements AutoCloseable {
         }
     }
 
-    static final int AT_TARGET = 0;
-    static final int AT_EDGE = 2;
-    private static final int AT_FLAGS = 3;
-    private static final int FLAG_EXCHANGE = 1;
-    private static final int FLAG_MARKER = 2;
-    private static final int HEAD = 9;
+    /** The death of the worker's process, which need not be the end of the run. */
+    public static final class Lost extends Failure {
+        private static final long serialVersionUID = 1L;
+
+        Lost(String message) {
+            super(message);
+        }
+    }
+
     private static final int LONG_RECORD = 0xff;
     private static final int FULL_FRAME = 256 << 10;
-    private static final int MAX_FRAME = 64 << 20;
     private static final int START_ATTEMPTS = 5;
 
     private final Job job = Job.get();
     private final int[] stageOfEdge = job.edgeTo;
     private final boolean isNative = Boolean.parseBoolean(job.one("native"));
-    private final String name;
+    /** Whether Java goes on while the worker has a question. A barrier or an ack must find nothing half done. */
+    private final boolean overlaps;
+    private final boolean isSource;
     private final Output output;
     private final Path folder;
-    private Child child;
+    private Channel channel;
+    private boolean unanswered;
     private boolean done;
     private boolean closed;
 
     private byte[] question = new byte[2 * FULL_FRAME];
     private int asked = HEAD;
-    private byte[] answer = new byte[FULL_FRAME];
+    private int settled;
+    private ByteArrayOutputStream snapshot;
 
     // The native control: a source's records and its place in them, and a receiver's count.
     private final List<byte[]> lap = new ArrayList<>();
     private int next;
     private int dropped;
 
-    private Worker(int stage, int index, Output output) throws IOException {
-        this.name = "task " + index + " of " + job.name(stage);
+    private Worker(int stage, Output output) throws IOException {
+        this.isSource = stage == 0;
+        this.overlaps = isSource ? !job.isGuaranteed() : job.outputs(stage).length == 0 && !job.patches();
         this.output = output;
         this.folder = Cargo.acquire(job);
     }
 
-    /** Starts the worker for a task of a stage, and waits until it has opened its sources and sinks. */
-    public static Worker start(int stage, int index, String engineVersion, Output output) throws IOException {
-        Worker worker = new Worker(stage, index, output);
+    /** Starts the worker for a task of a stage, from a snapshot unless that is empty, and waits until it has opened its sources and sinks. */
+    public static Worker start(int stage, int index, String engineVersion, byte[] snapshot, Output output) throws IOException {
+        Worker worker = new Worker(stage, output);
         try {
-            worker.open(stage, index, engineVersion);
+            worker.open(stage, index, engineVersion, snapshot);
             return worker;
         } catch (IOException | RuntimeException e) {
             worker.close();
@@ -81,21 +93,30 @@ public final class Worker implements AutoCloseable {
         }
     }
 
-    private void open(int stage, int index, String engineVersion) throws IOException {
+    private void open(int stage, int index, String engineVersion, byte[] restored) throws IOException {
         RuntimeMXBean jvm = ManagementFactory.getRuntimeMXBean();
-        byte[] query = ("stage=" + stage + "&index=" + index + parameter("ticket", job.one("ticket")) + parameter("folder", folder.toString())
-                + parameter("jvm", jvm.getName() + " " + jvm.getStartTime()) + parameter("version", engineVersion)).getBytes(UTF_8);
         for (int attempt = 1; ; attempt++) {
-            child = new Child(job.one("worker").isEmpty() ? folder.resolve("worker").toString() : job.one("worker"));
-            System.arraycopy(query, 0, question, HEAD, query.length);
-            asked = HEAD + query.length;
+            Path shared = Files.createTempFile(folder, "frames", "");
+            byte[] query = ("stage=" + stage + "&index=" + index + parameter("ticket", job.one("ticket")) + parameter("folder", folder.toString())
+                    + parameter("shared", shared.toString()) + parameter("jvm", jvm.getName() + " " + jvm.getStartTime())
+                    + parameter("version", engineVersion)).getBytes(UTF_8);
             try {
-                trade('O');
-                return;
-            } catch (Failure e) {
-                if (attempt == START_ATTEMPTS || !child.wasBusy()) {
-                    throw e;
+                String executable = job.one("worker").isEmpty() ? folder.resolve("worker").toString() : job.one("worker");
+                channel = new Channel(executable, "task " + index + " of " + job.name(stage), shared);
+                for (int at = 0; at < restored.length; at += FULL_FRAME) {
+                    send('P', restored, at, Math.min(FULL_FRAME, restored.length - at));
                 }
+                send('O', query, 0, query.length);
+                collect(false);
+                return;
+            } catch (Lost e) {
+                if (!channel.child.couldNotStart()) {
+                    throw e;
+                } else if (attempt == START_ATTEMPTS || !channel.child.wasBusy()) {
+                    throw new Failure(e.getMessage());
+                }
+            } finally {
+                Files.delete(shared);
             }
         }
     }
@@ -104,15 +125,36 @@ public final class Worker implements AutoCloseable {
         return "&" + key + "=" + URLEncoder.encode(value, UTF_8);
     }
 
-    /** Asks a task of stage 0 for its next records, and returns whether there were any. It waits 10 ms at most for them. */
-    public boolean pull() throws IOException {
-        return trade('R');
+    private void send(char kind, byte[] bytes, int from, int length) {
+        System.arraycopy(bytes, from, question, HEAD, length);
+        channel.send(kind, 0, question, HEAD + length);
+    }
+
+    /** Asks a task of stage 0 for its next records. It waits 10 ms at most for them. */
+    public void pull() throws IOException {
+        if (!unanswered) {
+            ask();
+        }
+        collect(overlaps);
+    }
+
+    /** Tells a task of stage 0 that the checkpoint of that number is complete, or that its first so many pulls are acked in full. */
+    public void settle(long number) {
+        settled = (int) number;
+    }
+
+    /** Tells a task of stage 0 how long a tuple took to be acked. */
+    public void acked(long nanos) {
+        if (asked + Integer.BYTES > question.length) {
+            question = Arrays.copyOf(question, 2 * question.length);
+        }
+        numbers(question).putInt(asked, (int) Math.min(nanos / 1000, Integer.MAX_VALUE));
+        asked += Integer.BYTES;
     }
 
     /** Takes a record that has arrived. */
     public void accept(byte[] record) throws IOException {
-        int flags = record[AT_FLAGS];
-        if (isNative && (flags & FLAG_MARKER) == 0) {
+        if (isNative && !Records.isMarker(record)) {
             dropped++;
             return;
         }
@@ -125,8 +167,11 @@ public final class Worker implements AutoCloseable {
         }
         System.arraycopy(record, 0, question, at, size);
         asked = at + size;
-        if ((flags & FLAG_EXCHANGE) != 0 || asked >= FULL_FRAME) {
-            exchange();
+        if ((record[Records.AT_FLAGS] & Records.FLAG_EXCHANGE) != 0 || asked >= FULL_FRAME) {
+            ask();
+            if (!overlaps) {
+                collect(false);
+            }
         }
     }
 
@@ -141,7 +186,18 @@ public final class Worker implements AutoCloseable {
 
     /** Sends the records that have been gathered, if any, and emits the answer. */
     public void exchange() throws IOException {
-        trade('R');
+        ask();
+        collect(false);
+    }
+
+    /** Returns the task's state, timers and place in its input. It follows a pull or an exchange, and emits nothing. */
+    public byte[] snapshot(long checkpoint) throws IOException {
+        snapshot = new ByteArrayOutputStream();
+        channel.send('S', (int) checkpoint, new byte[HEAD], HEAD);
+        collect(false);
+        byte[] whole = snapshot.toByteArray();
+        snapshot = null;
+        return whole;
     }
 
     /** Whether the task has ended, and has emitted its last marker. */
@@ -149,54 +205,40 @@ public final class Worker implements AutoCloseable {
         return done;
     }
 
-    private boolean trade(char kind) throws IOException {
-        numbers(question).putInt(asked - HEAD).put((byte) kind).putInt(dropped);
-        try {
-            child.process.getOutputStream().write(question, 0, asked);
-            child.process.getOutputStream().flush();
-        } catch (IOException e) {
-            // The worker has gone, and its last frame may say why.
+    private void ask() throws IOException {
+        if (unanswered) {
+            collect(false);
         }
+        channel.send('R', isSource ? settled : dropped, question, asked);
         asked = HEAD;
         dropped = 0;
-        for (boolean any = false; ; ) {
-            read(HEAD);
-            ByteBuffer head = numbers(answer);
-            int size = head.getInt();
-            byte answered = head.get();
-            int looped = head.getInt();
-            read(size);
-            if (answered == 'E') {
-                throw new Failure(new String(answer, 0, size, UTF_8));
+        unanswered = true;
+    }
+
+    private void collect(boolean askAgain) throws IOException {
+        for (boolean whole = false; !whole; ) {
+            whole = channel.receive();
+            if (whole) {
+                unanswered = false;
+                done = channel.kind == 'D';
+                if (askAgain && !done) {
+                    ask();
+                }
             }
-            loop(looped);
-            unpack(size, answered == 'L');
-            any |= size > 0;
-            if (answered == 'A' || answered == 'D') {
-                done = answered == 'D';
-                return any;
+            if (channel.kind == 'E') {
+                throw new Failure(new String(channel.body, 0, channel.size, UTF_8));
+            } else if (channel.kind == 'P') {
+                snapshot.write(channel.body, 0, channel.size);
+            } else if (channel.kind == 'F') {
+                output.finished(numbers(channel.body).getLong(0), numbers(channel.body).getLong(Long.BYTES));
+            } else {
+                loop(channel.number);
+                unpack(channel.body, channel.size, channel.kind == 'L');
             }
         }
     }
 
-    private void read(int size) throws Failure {
-        if (size < 0 || size > MAX_FRAME) {
-            throw new Failure("the worker of " + name + " sent a frame of " + Integer.toUnsignedString(size) + " bytes");
-        }
-        if (size > answer.length) {
-            answer = new byte[Math.max(size, 2 * answer.length)];
-        }
-        try {
-            if (child.process.getInputStream().readNBytes(answer, 0, size) < size) {
-                throw new EOFException();
-            }
-        } catch (IOException e) {
-            throw new Failure("the worker of " + name + " " + child.end());
-        }
-    }
-
-    private void unpack(int end, boolean keep) {
-        byte[] frame = answer;
+    private void unpack(byte[] frame, int end, boolean keep) {
         for (int at = 0; at < end; ) {
             int size = frame[at++] & 0xff;
             if (size == LONG_RECORD) {
@@ -224,11 +266,7 @@ public final class Worker implements AutoCloseable {
     }
 
     private void emit(byte[] record) {
-        output.emit(stageOfEdge[record[AT_EDGE] & 0xff], Job.taskOf(record), record);
-    }
-
-    private static ByteBuffer numbers(byte[] bytes) {
-        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        output.emit(stageOfEdge[record[Records.AT_EDGE] & 0xff], Job.taskOf(record), record);
     }
 
     /** Ends the worker. Any thread may call it, any number of times. */
@@ -236,8 +274,8 @@ public final class Worker implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            if (child != null) {
-                child.end();
+            if (channel != null) {
+                channel.child.end();
             }
             Cargo.release();
         }

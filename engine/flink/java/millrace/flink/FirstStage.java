@@ -3,6 +3,8 @@ package millrace.flink;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import millrace.bridge.Job;
 import millrace.bridge.Worker;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -15,7 +17,7 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
-/** The stage of the spouts. A worker knows its share of the input by its index, so there are no splits to hand out. */
+/** The stage of the spouts. A worker knows its share of the input by its index, so there are no splits to hand out: a split is its snapshot. */
 final class FirstStage implements Source<byte[], SourceSplit, Void> {
     private static final long serialVersionUID = 1L;
 
@@ -41,18 +43,19 @@ final class FirstStage implements Source<byte[], SourceSplit, Void> {
 
     @Override
     public SimpleVersionedSerializer<SourceSplit> getSplitSerializer() {
-        return new NoState<>();
+        return new Bytes<>(split -> ((Snapshot) split).bytes, Snapshot::new);
     }
 
     @Override
     public SimpleVersionedSerializer<Void> getEnumeratorCheckpointSerializer() {
-        return new NoState<>();
+        return new Bytes<>(nothing -> new byte[0], bytes -> null);
     }
 
     private static final class Reader implements SourceReader<byte[], SourceSplit> {
         private final int index;
         private Worker worker;
         private ReaderOutput<byte[]> output;
+        private byte[] restored = {};
 
         Reader(int index) {
             this.index = index;
@@ -62,13 +65,19 @@ final class FirstStage implements Source<byte[], SourceSplit, Void> {
         public void start() {}
 
         @Override
-        public InputStatus pollNext(ReaderOutput<byte[]> to) throws IOException {
+        public InputStatus pollNext(ReaderOutput<byte[]> to) {
             output = to;
-            if (worker == null) {
-                worker = Worker.start(0, index, Main.version(), (toStage, toTask, record) -> output.collect(record));
+            try {
+                if (worker == null) {
+                    worker = Worker.start(0, index, Main.version(), restored, (toStage, toTask, record) -> output.collect(record));
+                    restored = null;
+                }
+                worker.pull();
+            } catch (IOException e) {
+                throw Main.failure(e);
             }
-            worker.pull();
-            return worker.done() ? InputStatus.END_OF_INPUT : InputStatus.MORE_AVAILABLE;
+            // A task that had finished would have no snapshot to start again from.
+            return worker.done() && !Job.get().isGuaranteed() ? InputStatus.END_OF_INPUT : InputStatus.MORE_AVAILABLE;
         }
 
         @Override
@@ -78,11 +87,24 @@ final class FirstStage implements Source<byte[], SourceSplit, Void> {
 
         @Override
         public List<SourceSplit> snapshotState(long checkpoint) {
-            return List.of();
+            try {
+                return List.of(new Snapshot(worker == null ? restored : worker.snapshot(checkpoint)));
+            } catch (IOException e) {
+                throw Main.failure(e);
+            }
         }
 
         @Override
-        public void addSplits(List<SourceSplit> splits) {}
+        public void notifyCheckpointComplete(long checkpoint) {
+            if (worker != null) {
+                worker.settle(checkpoint);
+            }
+        }
+
+        @Override
+        public void addSplits(List<SourceSplit> splits) {
+            restored = ((Snapshot) splits.get(0)).bytes;
+        }
 
         @Override
         public void notifyNoMoreSplits() {}
@@ -117,20 +139,41 @@ final class FirstStage implements Source<byte[], SourceSplit, Void> {
         public void close() {}
     }
 
-    private static final class NoState<T> implements SimpleVersionedSerializer<T> {
+    private static final class Snapshot implements SourceSplit {
+        final byte[] bytes;
+
+        Snapshot(byte[] bytes) {
+            this.bytes = bytes;
+        }
+
+        @Override
+        public String splitId() {
+            return "snapshot";
+        }
+    }
+
+    private static final class Bytes<T> implements SimpleVersionedSerializer<T> {
+        private final Function<T, byte[]> write;
+        private final Function<byte[], T> read;
+
+        Bytes(Function<T, byte[]> write, Function<byte[], T> read) {
+            this.write = write;
+            this.read = read;
+        }
+
         @Override
         public int getVersion() {
             return 0;
         }
 
         @Override
-        public byte[] serialize(T nothing) {
-            return new byte[0];
+        public byte[] serialize(T value) {
+            return write.apply(value);
         }
 
         @Override
         public T deserialize(int version, byte[] bytes) {
-            return null;
+            return read.apply(bytes);
         }
     }
 }

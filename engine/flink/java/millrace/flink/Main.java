@@ -1,13 +1,18 @@
 package millrace.flink;
 
+import java.io.File;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import millrace.bridge.Job;
 import millrace.bridge.Local;
+import millrace.bridge.Worker;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -38,10 +43,21 @@ public final class Main {
         return EnvironmentInformation.getVersion();
     }
 
+    /** What a task throws for its worker's failure. Only a worker that died is worth a restart. */
+    static RuntimeException failure(IOException cause) {
+        return cause instanceof Worker.Lost ? new IllegalStateException(cause) : new SuppressRestartsException(cause);
+    }
+
     private static StreamExecutionEnvironment build() {
         Job job = Job.get();
-        StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(Configuration.fromMap(job.settings()));
-        env.getCheckpointConfig().disableCheckpointing();
+        Map<String, String> settings = job.settings();
+        if (Local.folder() != null && job.isGuaranteed()) {
+            settings.putIfAbsent("execution.checkpointing.dir", new File(Local.folder(), "checkpoints").toURI().toString());
+        }
+        StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(Configuration.fromMap(settings));
+        if (!job.isGuaranteed()) {
+            env.getCheckpointConfig().disableCheckpointing();
+        }
         List<SingleOutputStreamOperator<byte[]>> stages = new ArrayList<>();
         for (int stage = 0; stage < job.stages(); stage++) {
             SingleOutputStreamOperator<byte[]> operator = stage == 0

@@ -1,8 +1,9 @@
 package millrace.storm;
 
 import java.io.IOException;
-import java.util.List;
+import java.util.Collections;
 import java.util.Map;
+import millrace.bridge.Job;
 import org.apache.storm.Config;
 import org.apache.storm.task.OutputCollector;
 import org.apache.storm.task.TopologyContext;
@@ -16,6 +17,7 @@ final class LaterStage extends BaseRichBolt {
 
     private final int stage;
     private transient Task task;
+    private transient Anchors anchors; // null with no guarantee
 
     LaterStage(int stage) {
         this.stage = stage;
@@ -23,20 +25,20 @@ final class LaterStage extends BaseRichBolt {
 
     @Override
     public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector collector) {
-        task = new Task(stage, conf, context) {
+        task = new Task(stage, conf, context, collector::flush, collector) {
             @Override
-            void send(int taskId, List<Object> values) {
-                collector.emitDirect(taskId, values);
+            void send(int taskId, byte[] record) {
+                collector.emitDirect(taskId, anchors == null ? null : anchors.of(record), Collections.singletonList(record));
             }
 
             @Override
-            void flushQueues() {
-                collector.flush();
+            public void finished(long time, long order) {
+                anchors.release(time, order, collector::ack);
             }
 
             @Override
-            void report(Throwable failure) {
-                collector.reportError(failure);
+            void opened() {
+                anchors = Job.get().isGuaranteed() ? new Anchors() : null;
             }
         };
         task.open();
@@ -53,6 +55,9 @@ final class LaterStage extends BaseRichBolt {
             } else if (record.length == Task.NUDGE.length) {
                 task.nudge();
             } else {
+                if (anchors != null) {
+                    anchors.hold(tuple, record);
+                }
                 task.worker.accept(record);
             }
             task.flush();

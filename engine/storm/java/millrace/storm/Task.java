@@ -2,13 +2,12 @@ package millrace.storm;
 
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import millrace.bridge.Job;
 import millrace.bridge.Local;
 import millrace.bridge.Worker;
 import org.apache.storm.Config;
+import org.apache.storm.task.IErrorReporter;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.utils.ConfigUtils;
 import org.apache.storm.utils.ObjectReader;
@@ -26,6 +25,8 @@ abstract class Task implements Worker.Output {
 
     private final int stage;
     private final TopologyContext context;
+    private final Runnable flushQueues;
+    private final IErrorReporter reporter;
     private final boolean isLocal;
     private final boolean isBatched;
     private final int[][] taskIds; // by stage and task
@@ -35,7 +36,9 @@ abstract class Task implements Worker.Output {
     /** It is null once the task has failed. */
     Worker worker;
 
-    Task(int stage, Map<String, Object> conf, TopologyContext context) {
+    Task(int stage, Map<String, Object> conf, TopologyContext context, Runnable flushQueues, IErrorReporter reporter) {
+        this.flushQueues = flushQueues;
+        this.reporter = reporter;
         this.stage = stage;
         this.context = context;
         isLocal = ConfigUtils.isLocalMode(conf);
@@ -44,16 +47,16 @@ abstract class Task implements Worker.Output {
         Arrays.setAll(taskIds, s -> context.getComponentTasks(Job.get().name(s)).stream().mapToInt(id -> id).sorted().toArray());
     }
 
-    abstract void send(int taskId, List<Object> values);
+    abstract void send(int taskId, byte[] record);
 
-    abstract void flushQueues();
-
-    abstract void report(Throwable failure);
+    /** Forgets what was pending for an earlier worker. */
+    abstract void opened();
 
     final void open() {
         try {
             checkPlacement();
-            worker = Worker.start(stage, context.getThisTaskIndex(), VersionInfo.getVersion(), this);
+            worker = Worker.start(stage, context.getThisTaskIndex(), VersionInfo.getVersion(), new byte[0], this);
+            opened();
         } catch (IOException e) {
             fail(e);
         }
@@ -73,14 +76,14 @@ abstract class Task implements Worker.Output {
     @Override
     public final void emit(int toStage, int toTask, byte[] record) {
         unflushed = true;
-        send(taskIds[toStage][toTask], Collections.singletonList(record));
+        send(taskIds[toStage][toTask], record);
     }
 
     /** Sends on what Storm has batched, so that an answer does not wait for Storm's timer. */
     final void flush() {
         if (unflushed) {
             unflushed = false;
-            flushQueues();
+            flushQueues.run();
         }
     }
 
@@ -96,14 +99,24 @@ abstract class Task implements Worker.Output {
         }
     }
 
-    /** Ends the run. To throw would have Storm start the task again, for ever. */
+    /**
+     * Ends the run, or under a guarantee or a fault test has the task start again. On a cluster that takes a new JVM, as when
+     * a bolt throws. To throw would also report an error, which ends the run; and an in-process cluster has only the one JVM.
+     */
     final void fail(IOException failure) {
         close();
         worker = null;
+        if (failure instanceof Worker.Lost && Job.get().patches()) {
+            if (!isLocal) {
+                Local.exit(1);
+            }
+            open();
+            return;
+        }
         if (isLocal) {
             Local.fail(failure);
         }
-        report(failure);
+        reporter.reportError(failure);
         Master.killIfAbandoned(context.getStormId());
     }
 

@@ -1,0 +1,57 @@
+package fault
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+)
+
+func TestDamageIsTheDifferenceOfTwoMultisets(t *testing.T) {
+	for seed := range uint64(20) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		got, _ := newLedger()
+		right, _ := newLedger()
+		var want Damage
+		for range 500 {
+			hash, given, due := r.Uint64(), r.Int64N(4), r.Int64N(4)
+			for range given {
+				got.add(hash)
+			}
+			for range due {
+				right.add(hash)
+			}
+			if want.Expected, want.Missing = want.Expected+due, want.Missing+max(due-given, 0); due == 0 {
+				want.Unexpected += given
+			} else {
+				want.Repeated += max(given-due, 0)
+			}
+		}
+		if damage, err := got.against(right); err != nil || *damage != want {
+			t.Errorf("seed %d: %+v, %v; want %+v", seed, damage, err, want)
+		}
+		got.close()
+		right.close()
+	}
+}
+
+// At 1,000 records a second, a job is down from 2 s to 3 s, and then does 1,500 a second.
+func TestAKnownOutageGivesItsTimes(t *testing.T) {
+	var samples []sample
+	for ms := int64(0); ms <= 8000; ms += 5 {
+		done := min(ms, 2000+max(ms-3000, 0)*3/2)
+		s := sample{at: time.Duration(ms) * time.Millisecond, done: done, backlog: float64(ms - done)}
+		if ms <= 2000 || ms > 3000 {
+			s.worst = time.Duration(ms-done+1) * time.Millisecond
+		}
+		samples = append(samples, s)
+	}
+	var e Effect
+	e.measure(blow{at: 2 * time.Second, sent: 2000}, samples, 1000)
+	if *e.FirstResult != 1.005 || *e.BacklogGone != 2.99 || *e.LatencyPeakMs != 999 {
+		t.Errorf("first result %v, backlog gone %v, peak %v", *e.FirstResult, *e.BacklogGone, *e.LatencyPeakMs)
+	}
+	e = Effect{}
+	if e.measure(blow{at: 2 * time.Second, sent: 2000}, samples[:800], 1000); e.FirstResult == nil || e.BacklogGone != nil {
+		t.Errorf("a run that ends with a backlog gives %+v", e)
+	}
+}

@@ -1,0 +1,168 @@
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/millrace-bench/millrace/config"
+	"github.com/millrace-bench/millrace/engine"
+	"github.com/millrace-bench/millrace/engine/checkpoint"
+	"github.com/millrace-bench/millrace/topology"
+)
+
+// Recovery is what a run did to meet faults.
+type Recovery struct {
+	Checkpoints       int64 `json:"checkpoints"`
+	FailedCheckpoints int64 `json:"failed_checkpoints,omitempty"`
+	Restarts          int64 `json:"restarts"` // of the task that had most
+	// ResumedAt is the records of earlier runs. Counts include them, and times and speeds do not.
+	ResumedAt int64 `json:"resumed_at,omitempty"`
+	// Suspended says that the input has not ended, and that the same command goes on.
+	Suspended bool `json:"suspended,omitempty"`
+}
+
+// settleGuarantee refuses what the engine or the input cannot give.
+func (t *Trial) settleGuarantee(cfg config.Scope) {
+	plan, setting := t.Plan, engine.GuaranteeSetting
+	if _, clustered := t.Executor.(engine.Clustered); t.Checkpoint != "" && clustered {
+		cfg.Fail(fmt.Errorf("--checkpoint is the embedded engine's folder, and %s recovers by its own means; want --guarantee", t.Engine))
+		return
+	}
+	if t.Checkpoint != "" && !setting.IsSet(cfg) {
+		plan.Guarantees(engine.Guarantee(setting.Settle(cfg, string(engine.ExactlyOnce))))
+	}
+	refuse := func(format string, args ...any) {
+		cfg.Fail(fmt.Errorf("%s cannot be given: %s", plan.Guarantee, fmt.Sprintf(format, args...)))
+	}
+	recoverer, recovers := t.Executor.(engine.Recoverer)
+	switch {
+	case plan.Guarantee == engine.NoGuarantee:
+		if t.Checkpoint != "" {
+			cfg.Fail(errors.New("--checkpoint needs a guarantee, want exactly-once or at-least-once"))
+		}
+		return
+	case !recovers:
+		refuse("%s has no means for it", t.Engine)
+	case t.Target.Native:
+		refuse("--native drops its records")
+	case recoverer.Refuses(plan.Guarantee) != nil:
+		refuse("on %s, %v", t.Engine, recoverer.Refuses(plan.Guarantee))
+	}
+	for _, n := range plan.Topology.Nodes {
+		switch spout := n.Spout; {
+		case n.Role == topology.SinkRole && !n.Rewinds && plan.Guarantee == engine.ExactlyOnce:
+			plan.Topology.Note("state is exactly-once, but %s cannot take results back, so after a fault it may give some twice", n.Name)
+		case n.Role != topology.SpoutRole:
+		case spout.Recalls() == topology.RecallsNothing:
+			refuse("%s reads %s, which cannot give again what a fault has lost", n.Name, spout.OneOff)
+		case spout.Recalls() == topology.RecallsUnacknowledged && plan.Guarantee == engine.ExactlyOnce:
+			refuse("%s reads %s, which may deliver a message twice; it gives at-least-once", n.Name, spout.OneOff)
+		case spout.Live && t.Records > 0 && plan.Stages[0].Tasks > 1:
+			refuse("several tasks share --records on live input, and a restart would miscount; want --runtime")
+		}
+	}
+}
+
+// openCheckpoints gives an embedded run its folder: the user's, or a temporary one.
+func (t *Trial) openCheckpoints(run *engine.Run) (release func(), err error) {
+	if _, clustered := t.Executor.(engine.Clustered); clustered || t.Plan.Guarantee == engine.NoGuarantee {
+		return func() {}, nil
+	}
+	var id checkpoint.Identity
+	dir, remove := t.Checkpoint, func() {}
+	if dir == "" {
+		dir, err = os.MkdirTemp("", "millrace-checkpoints-")
+		remove = func() { _ = os.RemoveAll(dir) }
+	} else {
+		run.Recovery.Suspend = make(chan struct{})
+		id, err = t.identity()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if run.Recovery.Folder, err = checkpoint.Open(dir, id); err != nil {
+		remove()
+		return nil, &SettingsError{err}
+	}
+	return func() {
+		_ = run.Recovery.Folder.Close() // it was only read
+		remove()
+	}, nil
+}
+
+// neutral matches the keys that change no result. Those that change the tasks show in the plan.
+var neutral = regexp.MustCompile(`^(metrics|topology)\.|\.(runtime_sec|threads|spout\.(rate|pace|pace_from|shape.*))$`)
+
+func (t *Trial) identity() (checkpoint.Identity, error) {
+	id := checkpoint.Identity{App: t.App.Name, Settings: t.Config.Used(), Inputs: t.Config.Inputs(), Digests: t.Verify}
+	delete(id.Inputs, "--config")
+	maps.DeleteFunc(id.Settings, func(key, _ string) bool { return neutral.MatchString(key) || id.Inputs[key] != "" })
+	id.Settings["--records"], id.Settings["--replay"] = fmt.Sprint(t.Records), fmt.Sprint(t.Options.Replay)
+	id.Given = slices.DeleteFunc(t.Config.Given(), func(key string) bool { return id.Settings[key] == "" })
+	var stages []string
+	for _, stage := range t.Plan.Stages {
+		var nodes []string
+		for _, n := range stage.Nodes {
+			nodes = append(nodes, fmt.Sprintf("%d of %s", n.Tasks, n.Name))
+		}
+		stages = append(stages, strings.Join(nodes, " + "))
+	}
+	id.Tasks = strings.Join(stages, ", ")
+	for key, path := range id.Inputs {
+		digest := xxh3.New()
+		if err := digestFiles(digest, path, true); err != nil {
+			return id, fmt.Errorf("--checkpoint must know %s again: %w", key, err)
+		}
+		id.Inputs[key] = fmt.Sprintf("%016x", digest.Sum64())
+	}
+	if text := t.App.Ref().Text; text != nil {
+		id.Inputs["the topology's file"] = fmt.Sprintf("%016x", xxh3.Hash(text))
+	}
+	return id, nil
+}
+
+// digestFiles writes a file to digest, or at the top a folder's files that are not hidden.
+func digestFiles(digest io.Writer, path string, top bool) error {
+	info, err := os.Stat(path)
+	switch {
+	case path == "-" || err == nil && top && !info.IsDir() && !info.Mode().IsRegular():
+		return errors.New("it can be read only once; save it to a file first")
+	case err != nil:
+		return err
+	case info.Mode().IsRegular():
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		_, err = io.Copy(digest, file)
+		return err
+	case !top:
+		return nil
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			err = errors.Join(err, digestFiles(digest, filepath.Join(path, entry.Name()), false))
+		}
+	}
+	return err
+}
+
+func (t *Trial) addRecovery(r *Result, did *engine.Recovery) {
+	if r.Guarantee = t.Plan.Guarantee; r.Guarantee != engine.NoGuarantee || len(t.Faults) > 0 {
+		r.Recovery = &Recovery{
+			Checkpoints: did.Checkpoints.Load(), FailedCheckpoints: did.FailedCheckpoints.Load(), Restarts: did.Restarts.Load(),
+			ResumedAt: did.Resumed.Load(), Suspended: did.Suspended.Load(),
+		}
+	}
+}
