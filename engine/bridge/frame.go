@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -68,12 +69,16 @@ func readFrame(r io.Reader, shared []byte) (frame, error) {
 	if size > maxFrame {
 		return frame{}, fmt.Errorf("a frame has %d bytes, want %d MiB at most", size, maxFrame>>20)
 	}
-	f := frame{kind: head[4], number: int(binary.LittleEndian.Uint32(head[5:])), body: make([]byte, size)}
-	if f.kind&inShared != 0 {
-		if f.kind &^= inShared; copy(f.body, shared) < len(f.body) {
+	f := frame{kind: head[4] &^ inShared, number: int(binary.LittleEndian.Uint32(head[5:]))}
+	if head[4]&inShared != 0 {
+		if int(size) > len(shared) {
 			return frame{}, fmt.Errorf("a frame has %d bytes, more than the shared memory", size)
 		}
-	} else if _, err := io.ReadFull(r, f.body); err != nil {
+		f.body = bytes.Clone(shared[:size])
+		return f, nil
+	}
+	f.body = make([]byte, size)
+	if _, err := io.ReadFull(r, f.body); err != nil {
 		return frame{}, fmt.Errorf("a frame is cut short: %w", err)
 	}
 	return f, nil

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * One task's Go worker. It is for one thread, and each call emits the worker's whole answer before it returns.
@@ -24,6 +25,11 @@ public final class Worker implements AutoCloseable {
     public interface Output {
         /** Takes a record for a task of another stage. Nothing may change the array. */
         void emit(int stage, int task, byte[] record);
+
+        /** Whether the engine holds on to an array after emit, so that each record needs a new one. */
+        default boolean keepsRecords() {
+            return false;
+        }
 
         /** Under acks, says that all which the tuples below a place have caused is emitted or flushed. */
         default void finished(long time, long order) {}
@@ -66,6 +72,7 @@ public final class Worker implements AutoCloseable {
 
     private byte[] question = new byte[2 * FULL_FRAME];
     private int asked = HEAD;
+    private final byte[][] reused = IntStream.range(0, LONG_RECORD).mapToObj(byte[]::new).toArray(byte[][]::new); // by length
     private int settled;
     private ByteArrayOutputStream snapshot;
 
@@ -239,13 +246,14 @@ public final class Worker implements AutoCloseable {
     }
 
     private void unpack(byte[] frame, int end, boolean keep) {
+        boolean reuses = !keep && !output.keepsRecords();
         for (int at = 0; at < end; ) {
             int size = frame[at++] & 0xff;
             if (size == LONG_RECORD) {
                 size = numbers(frame).getInt(at);
                 at += Integer.BYTES;
             }
-            byte[] record = new byte[size];
+            byte[] record = reuses && size < reused.length ? reused[size] : new byte[size];
             System.arraycopy(frame, at, record, 0, size);
             at += size;
             if (keep) {

@@ -79,6 +79,11 @@ abstract class Task implements Worker.Output {
         send(taskIds[toStage][toTask], record);
     }
 
+    @Override
+    public final boolean keepsRecords() {
+        return true;
+    }
+
     /** Sends on what Storm has batched, so that an answer does not wait for Storm's timer. */
     final void flush() {
         if (unflushed) {
