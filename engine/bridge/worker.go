@@ -269,8 +269,8 @@ func (w *worker) receive(f frame) error {
 // How much a source gathers for one answer. An exchange costs about as much as
 // 300 tuples, so each receiver should get thousands; the time bounds what that adds to latency.
 const (
-	answerTuples = 8192
-	answerTime   = time.Millisecond
+	answerTuples = 16384
+	answerTime   = 2 * time.Millisecond
 	longestWait  = 10 * time.Millisecond // before it answers that it has nothing
 )
 

@@ -54,7 +54,7 @@ public final class Worker implements AutoCloseable {
     }
 
     private static final int LONG_RECORD = 0xff;
-    private static final int FULL_FRAME = 256 << 10;
+    private static final int FULL_FRAME = 512 << 10;
     private static final int START_ATTEMPTS = 5;
 
     private final Job job = Job.get();
