@@ -119,8 +119,11 @@ func (c *codec) appendTuple(buf []byte, last, stamp *topology.Stamp, tuple unsaf
 		f := &c.fields[i]
 		switch at := unsafe.Add(tuple, f.offset); f.shape {
 		case textShape:
-			text := *(*string)(at)
-			buf = append(binary.AppendUvarint(buf, uint64(len(text))), text...)
+			if text := *(*string)(at); isShort(buf, text) {
+				buf = appendShort(buf, text)
+			} else {
+				buf = append(binary.AppendUvarint(buf, uint64(len(text))), text...)
+			}
 		case int64Shape:
 			buf = binary.AppendUvarint(buf, zigzag(*(*int64)(at)))
 		case float64Shape:
@@ -130,6 +133,23 @@ func (c *codec) appendTuple(buf []byte, last, stamp *topology.Stamp, tuple unsaf
 		}
 	}
 	return buf
+}
+
+// isShort reports whether a text has 1 to 16 bytes, 16 from its start lie in one page of memory, and buf has room for those.
+func isShort(buf []byte, text string) bool {
+	const page = 4096
+	return uint(len(text)-1) < 16 && cap(buf)-len(buf) > 16 && uintptr(unsafe.Pointer(unsafe.StringData(text)))%page <= page-16
+}
+
+// appendShort appends a text that isShort, after its length. It copies 16 bytes
+// whatever that is, since a copy of a word's own length mispredicts a branch.
+//
+//go:norace
+//go:nocheckptr
+func appendShort(buf []byte, text string) []byte {
+	room := buf[len(buf):][:17]
+	room[0], *(*[16]byte)(room[1:]) = byte(len(text)), *(*[16]byte)(unsafe.Pointer(unsafe.StringData(text)))
+	return buf[:len(buf)+1+len(text)]
 }
 
 // readTuple reads what appendTuple wrote into stamp, which holds the last
