@@ -105,9 +105,15 @@ func (t *Trial) assess(ctx context.Context, w *window, test *fault.Test, ended e
 	if r.Faults.Damage = d; err != nil {
 		return fmt.Errorf("the results could not be counted: %w", err)
 	}
-	if t.Plan.Guarantee == engine.ExactlyOnce && ended == nil && d.Missing+d.Unexpected > 0 {
+	if r.BrokeGuarantee() {
 		r.withdrawFigures()
 		return fmt.Errorf("%w, though it was to be exactly-once", ErrWrong)
 	}
 	return nil
+}
+
+// BrokeGuarantee reports whether a job outlived its faults under exactly-once, and yet a result is missing or unexpected.
+func (r *Result) BrokeGuarantee() bool {
+	f := r.Faults
+	return r.Guarantee == engine.ExactlyOnce && f != nil && f.Ended == "" && f.Damage != nil && f.Damage.Missing+f.Damage.Unexpected > 0
 }

@@ -30,6 +30,16 @@ type Recovery struct {
 	Suspended bool `json:"suspended,omitempty"`
 }
 
+// RefusalError says that the engine cannot give a guarantee, whatever the input.
+type RefusalError struct {
+	Guarantee engine.Guarantee
+	Reason    string
+}
+
+func (e *RefusalError) Error() string {
+	return fmt.Sprintf("%s cannot be given: %s", e.Guarantee, e.Reason)
+}
+
 // settleGuarantee refuses what the engine or the input cannot give.
 func (t *Trial) settleGuarantee(cfg config.Scope) {
 	plan, setting := t.Plan, engine.GuaranteeSetting
@@ -51,11 +61,11 @@ func (t *Trial) settleGuarantee(cfg config.Scope) {
 		}
 		return
 	case !recovers:
-		refuse("%s has no means for it", t.Engine)
+		cfg.Fail(&RefusalError{plan.Guarantee, t.Engine + " has no means for it"})
 	case t.Target.Native:
 		refuse("--native drops its records")
 	case recoverer.Refuses(plan.Guarantee) != nil:
-		refuse("on %s, %v", t.Engine, recoverer.Refuses(plan.Guarantee))
+		cfg.Fail(&RefusalError{plan.Guarantee, fmt.Sprintf("on %s, %v", t.Engine, recoverer.Refuses(plan.Guarantee))})
 	}
 	for _, n := range plan.Topology.Nodes {
 		switch spout := n.Spout; {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/millrace-bench/millrace/bench/experiment"
 	"github.com/millrace-bench/millrace/bench/results"
+	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/report"
 	"github.com/millrace-bench/millrace/topology"
 )
@@ -35,6 +36,7 @@ then timed over the same records as the others, each run in a fresh process.
 Exit status: 0 done, 1 a run failed, was wrong or regressed, 2 bad usage or settings.`,
 		Example: `  bench-submit compare word-count spike-detection --engines go,flink,storm --out results
   bench-submit compare wc --parallelism 1,2,4 --vary wc.generator.skew=0,1,2 --out skew
+  bench-submit compare wc --engines go,flink --guarantee exactly-once --fault kill@10 --fault-rate 1e5 --fault-runtime 30
   bench-submit compare --experiment paper.yaml
   bench-submit compare wc --engines flink --out new --against old`,
 		RunE: f.compare,
@@ -50,6 +52,9 @@ Exit status: 0 done, 1 a run failed, was wrong or regressed, 2 bad usage or sett
 	flags.BoolVar(&f.spec.Control, "control", true, "also run pass-through, which shows what each engine carries with no work to do")
 	flags.BoolVar(&f.spec.Native, "native", false, "also run pass-through without the bridge, on Flink and Storm")
 	flags.BoolVar(&f.spec.Baseline, "baseline", true, "also run each application on one embedded thread, for the ratio to it")
+	flags.StringArrayVar(&f.spec.Faults, "fault", nil, "give each cell one more run with this fault, as `KIND@TIME`, and count the cost; repeats")
+	flags.Var(number(&f.spec.FaultRate, 0.001, 1e12), "fault-rate", "offer that run `N` records a second")
+	flags.Var(number(&f.spec.FaultSeconds, 0.001, longestPart), "fault-runtime", "and do so for `SECONDS`; it goes on until its backlog is worked off")
 	flags.StringVar(&f.against, "against", "", "exit with 1 if a cell is really slower than in the results in `DIR`")
 	flags.Var(number(&f.tolerance, 0, 100), "tolerance", "the `PERCENT` by which a cell may be slower, under --against")
 	return cmd
@@ -108,6 +113,9 @@ func (f *compareFlags) readLists() (err error) {
 		if f.spec.Vary = append(f.spec.Vary, axis); axis.Key == "" || slices.Contains(axis.Values, "") {
 			fault("--vary %s lacks a key or a value, want KEY=A,B", key)
 		}
+		if f.guarantee != "" && strings.EqualFold(axis.Key, engine.GuaranteeSetting.Declaration().Keys[0].Name) {
+			fault("--vary names %s, which --guarantee sets too; want one or the other", axis.Key)
+		}
 	}
 	f.spec.Clusters = map[string]string{}
 	for _, flag := range f.clusters {
@@ -138,6 +146,11 @@ func (f *compareFlags) earlier(e *experiment.Experiment) (*results.Folder, error
 	}
 	if was := old.Experiment; was.Machine != e.Record.Machine || was.Method.Cores != f.spec.Cores || was.Method.HeapMiB != f.spec.HeapMiB {
 		e.Warnings = append(e.Warnings, f.against+" comes from another machine, Go version, number of cores or heap, which may be the cause of a difference")
+	}
+	for i, key := range e.Record.Cells {
+		if was := old.Cell(key); was != nil && was.Status == results.OK && was.Guarantee != e.Guarantee(i) {
+			e.Warnings = append(e.Warnings, fmt.Sprintf("%s has the guarantee %s in %s, and %s here", key, was.Guarantee, f.against, e.Guarantee(i)))
+		}
 	}
 	return old, nil
 }

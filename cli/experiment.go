@@ -25,6 +25,7 @@ import (
 // experimentFlags are the flags that compare and sustain share.
 type experimentFlags struct {
 	spec             experiment.Spec
+	guarantee        guaranteeFlag
 	slo              time.Duration
 	replay, anyBuild bool
 	out              string
@@ -38,6 +39,7 @@ func (f *experimentFlags) add(cmd *cobra.Command, repeats int, out string) {
 	s.Timeout, flags.SortFlags = 600, false
 	flags.StringVar(&s.Config, "config", "", "a properties `FILE` for every run")
 	flags.StringArrayVar(&s.Set, "set", nil, "a setting, as `KEY=VALUE`; app. stands for each application's prefix")
+	f.guarantee.add(cmd)
 	flags.StringArrayVar(&s.Inputs, "input", nil, "a file, folder or .gz to use in place of the generator, as `[SPOUT=]PATH`")
 	flags.Var(number(&s.Range, 1, 1e9), "range", "`N` records from each generator make a lap (by the application's work for a record, up to 1,000,000)")
 	flags.BoolVar(&f.replay, "replay", true, "loop over the range from memory; with --replay=false, generating or reading is timed too")
@@ -72,7 +74,7 @@ func (f *experimentFlags) design(cmd *cobra.Command) (e *experiment.Experiment, 
 	if s.InputPaths, err = parseInputs(s.Inputs); err != nil {
 		return nil, err
 	}
-	s.NoReplay = !f.replay
+	s.NoReplay, s.Set = !f.replay, f.guarantee.after(s.Set)
 	if e, err = experiment.Design(*s); err == nil {
 		e.Record.Command = commandLine(cmd, s.Apps, e.Masked)
 	}
@@ -142,9 +144,15 @@ func progressLine(run *results.Run, p experiment.Progress) string {
 	switch {
 	case run.IsWrong():
 		outcome = "WRONG"
+	case run.Refused:
+		outcome = "refused: " + run.Error
 	case run.Error != "":
 		cause, _, _ := strings.Cut(run.Error, "\n")
 		outcome = "failed: " + cause
+	case run.FaultTest:
+		if outcome = "outlived its faults"; run.Faults().Ended != "" {
+			outcome = "a fault ended the job"
+		}
 	case run.Repeat != results.Verifying:
 		if outcome = report.Amount(run.Rate()) + " records a second"; !run.Window.Steady {
 			outcome += ", not steady"
@@ -157,9 +165,15 @@ func progressLine(run *results.Run, p experiment.Progress) string {
 	return line
 }
 
-// flaws returns an error for each cell that is wrong or had a run fail.
+// flaws returns an error for each cell that is wrong or had a run fail. A refusal is an outcome.
 func flaws(folder *results.Folder) (err error) {
 	for _, c := range folder.Cells {
+		if c.Status == results.Refused {
+			continue
+		}
+		if c.Status == results.OK && c.Hurt != nil && c.Hurt.Error != "" {
+			err = errors.Join(err, fmt.Errorf("%s: its fault test failed: %s", c.Key, c.Hurt.Error))
+		}
 		if c.Status != results.OK {
 			err = errors.Join(err, fmt.Errorf("%s: %s: %s", c.Key, c.Status, cmp.Or(strings.Join(c.Notes, "; "), "it has no runs")))
 		} else if lost := folder.Experiment.Method.Repeats - len(c.Runs); lost > 0 {

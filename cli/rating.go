@@ -24,7 +24,7 @@ import (
 // Of sustain's flags, these are for a rating alone, and these for a rate too. The others are for a rate alone.
 var (
 	ratingFlags = []string{"at", "peak", "verify", "memory"}
-	commonFlags = []string{"engine", "cluster", "parallelism", "config", "set", "tuned", "json"}
+	commonFlags = []string{"engine", "cluster", "parallelism", "config", "set", "guarantee", "tuned", "json"}
 )
 
 func (f *sustainFlags) addRating(flags *pflag.FlagSet) {
@@ -62,7 +62,7 @@ func (f *sustainFlags) rate(cmd *cobra.Command, app topology.App) error {
 	}
 	t := f.terms
 	t.Engine, t.Target, t.Parallelism = f.engine, engine.Target{Remote: f.cluster != "", Address: f.cluster}, f.parallelism
-	t.Config, t.Set = f.spec.Config, slices.Concat(tuning[""], tuning[f.engine], f.spec.SetFor(app))
+	t.Config, t.Set = f.spec.Config, slices.Concat(tuning[""], tuning[f.engine], f.guarantee.after(f.spec.SetFor(app)))
 	rater, err := sustain.NewRater(app, t)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,6 +20,7 @@ type Row struct {
 	Flags                            []string // must stay beside Rate
 	Interval, Count, Difference      string
 	Median, Tail, PerCPU, Peak, Gain string
+	Faults                           [][]string // see FaultRows
 }
 
 // Group is the cells of one application.
@@ -59,7 +59,7 @@ func Label(key results.Key) string {
 }
 
 func rowOf(f *results.Folder, c *results.Cell) Row {
-	r, t := Row{Cell: c, Label: Label(c.Key), Rate: strings.ToUpper(string(c.Status))}, c.Throughput
+	r, t := Row{Cell: c, Label: Label(c.Key), Rate: strings.ToUpper(string(c.Status)), Faults: FaultRows(c.Hurt.Faults())}, c.Throughput
 	if t == nil {
 		return r
 	}
@@ -72,7 +72,7 @@ func rowOf(f *results.Folder, c *results.Cell) Row {
 		r.Peak = humanize.IBytes(uint64(c.PeakRSSBytes.Median))
 	}
 	for _, base := range f.Cells {
-		if base != c && base.Role == results.Baseline && base.App == c.App && maps.Equal(base.Varied, c.Varied) {
+		if base != c && base.IsBaselineOf(c.Key) {
 			r.Gain = times(t.Against(base.Throughput))
 		}
 	}
@@ -103,6 +103,7 @@ func flags(c *results.Cell) (raised []string) {
 		{"generator was the limit", slices.ContainsFunc(c.Runs, func(r *results.Run) bool { return r.Search != nil && r.Search.Limit == results.GeneratorLimit })},
 		{"never steadied", c.Unsteady > 0},
 		{"one JVM", c.InOneJVM},
+		{"other guarantee: " + Printable(string(c.Guarantee)), c.OtherGuarantee},
 	} {
 		if flag.up {
 			raised = append(raised, flag.text)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +24,11 @@ func Comparison(f *results.Folder) string {
 		text.WriteString(g.App + "\n" + table(withoutEmptyColumns(rows)))
 		for _, note := range g.Notes {
 			text.WriteString("  note on " + note + "\n")
+		}
+		for _, r := range g.Rows {
+			if r.Faults != nil {
+				text.WriteString("\n" + g.App + " on " + r.Label + ", fault test\n" + table(r.Faults))
+			}
 		}
 		text.WriteString("\n")
 	}
@@ -58,7 +64,7 @@ func RateName(f *results.Folder) string {
 func Conditions(f *results.Folder) [][]string {
 	e, m := f.Experiment, f.Experiment.Method
 	if e.Format == 0 {
-		return [][]string{{"method", "not known: the experiment's file could not be read"}}
+		return [][]string{{"method", "not known: the experiment's file could not be read"}, {"guarantee", Guarantee(f)}}
 	}
 	load := "unpaced, so latency is at saturation"
 	if Searched(f) {
@@ -67,6 +73,8 @@ func Conditions(f *results.Folder) [][]string {
 	rows := [][]string{
 		{"figures", "medians of runs in fresh processes; a difference is from the first engine, and none if within the noise"},
 		{"load", load},
+		{"guarantee", Guarantee(f)},
+		{"fault tests", FaultMethod(m)},
 		{"timing", fmt.Sprintf("a warm-up of %g to %g s, then a window of at least %g s", m.MinWarmupSeconds, m.MaxWarmupSeconds, m.WindowSeconds)},
 		{"engines", fmt.Sprintf("%s tuning, %s, %d MiB of heap", m.Tuning, counted(int64(m.Cores), "core"), m.HeapMiB)},
 		{"clusters", pairs(m.Clusters)},
@@ -81,6 +89,24 @@ func Conditions(f *results.Folder) [][]string {
 		row[1] = Printable(row[1])
 	}
 	return slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })
+}
+
+// Guarantee states that of a folder's cells.
+func Guarantee(f *results.Folder) (text string) {
+	for _, c := range f.Cells {
+		if text = cmp.Or(text, Printable(string(c.Guarantee))); c.OtherGuarantee {
+			return text + ", but for the cells that are flagged with another"
+		}
+	}
+	return text
+}
+
+// FaultMethod says how an experiment's fault tests were made. It is empty if there are none.
+func FaultMethod(m results.Method) string {
+	if len(m.Faults) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("one run each, with %s, at %s records a second for %g s", strings.Join(m.Faults, " and "), Amount(m.FaultRate), m.FaultSeconds)
 }
 
 // Versions lists those of Millrace, Go and each engine.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/millrace-bench/millrace/bench/results"
 )
@@ -32,7 +33,7 @@ func Step(s results.Step) string {
 // Sustained describes a cell that is OK, and whose measure is the sustainable rate.
 func Sustained(c *results.Cell) string {
 	run, t := c.Typical(), c.Throughput
-	rows := [][]string{{"bound", fmt.Sprintf("p99 under %g ms, and no growing backlog", run.Search.SLOMs)}}
+	rows := [][]string{{"bound", fmt.Sprintf("p99 under %g ms, and no growing backlog", run.Search.SLOMs)}, {"guarantee", string(c.Guarantee)}}
 	if l := run.Window.Latency; l != nil {
 		rows = append(rows, []string{"latency", fmt.Sprintf("p50 %s ms, p99 %s ms", figure(l.P50), figure(l.P99))})
 	}
@@ -54,10 +55,14 @@ func Changes(dir string, changes []results.Change) string {
 		if c.New.Throughput != nil {
 			row[2] = Amount(c.New.Throughput.Median)
 		}
+		var remarks []string
 		if c.Regressed {
-			row = append(row, "REGRESSED")
+			remarks = append(remarks, "REGRESSED")
 		}
-		rows = append(rows, row)
+		if c.OtherGuarantee() {
+			remarks = append(remarks, Printable(fmt.Sprintf("[other guarantee: %s before, %s now]", c.Old.Guarantee, c.New.Guarantee)))
+		}
+		rows = append(rows, append(row, strings.Join(remarks, " ")))
 	}
 	return "Against " + dir + ", in records a second:\n" + table(rows)
 }

@@ -54,6 +54,13 @@ func Design(spec Spec) (*Experiment, error) {
 			faults = withNew(faults, strings.Split(err.Error(), "\n")...)
 		}
 	}
+	if len(faults) == 0 && !slices.ContainsFunc(e.cells, func(c *cell) bool { return c.Role == results.Subject && c.refusal == nil }) {
+		for _, c := range e.cells { // there is nothing to measure
+			if c.refusal != nil {
+				faults = withNew(faults, c.refusal.Error())
+			}
+		}
+	}
 	if len(faults) > 0 {
 		return nil, errors.New(strings.Join(faults, "\n"))
 	}
@@ -73,19 +80,42 @@ func withNew(list []string, more ...string) []string {
 	return list
 }
 
+// prepare settles a cell's guarantee. If its engine refuses that, the other settings are still checked.
+func (c *cell) prepare() (*bench.Trial, error) {
+	trial, err := c.order.prepare()
+	if refusal, refused := errors.AsType[*bench.RefusalError](err); refused {
+		o := c.order
+		c.guarantee, c.refusal, o.Set = refusal.Guarantee, refusal, withoutGuarantee(o.Set)
+		return o.prepare()
+	}
+	if err == nil {
+		c.guarantee = trial.Plan.Guarantee
+	}
+	return trial, err
+}
+
+// Guarantee returns what is asked of the cell that is Record.Cells[i].
+func (e *Experiment) Guarantee(i int) engine.Guarantee { return e.cells[i].guarantee }
+
 // check prepares a cell, and writes all that its runs depend on to digest.
 func (e *Experiment) check(c *cell, digest io.Writer) error {
-	trial, err := c.order.prepare()
+	trial, err := c.prepare()
 	if err != nil {
 		return err
 	}
 	if trial.Paced() {
 		return fmt.Errorf("the settings of %s pace its input, want no spout.rate or spout.pace; sustain chooses its own rates", c.App)
 	}
+	if o, has := e.spec.faultOrder(c); has {
+		if _, err := o.prepare(); err != nil {
+			return fmt.Errorf("the fault test of %s: %w", c.App, err)
+		}
+	}
 	if c.Role == results.Subject && len(e.spec.Apps) == 1 { // otherwise a file's keys for the others would be listed
 		e.Warnings = withNew(e.Warnings, trial.Warnings...)
 	}
 	used, inputs := trial.Config.Used(), trial.Config.Inputs()
+	used[guaranteeKey] = string(c.guarantee)
 	for key, value := range used {
 		e.used[strings.ToLower(key)] = withNew(e.used[strings.ToLower(key)], value)
 	}

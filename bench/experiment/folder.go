@@ -11,7 +11,8 @@ import (
 
 // KeepIn has the experiment store its runs in dir. If that holds an earlier go
 // at the same experiment, it goes on from there: runs that failed or whose files
-// are damaged are made again. anyBuild lets it do so with another build.
+// are damaged are made again, but none that was wrong or did not recover from a
+// fault, which would be trying until it passes. anyBuild lets it do so with another build.
 func (e *Experiment) KeepIn(dir string, anyBuild bool) error {
 	e.dir = dir
 	old, err := results.Read(dir)
@@ -30,7 +31,7 @@ func (e *Experiment) KeepIn(dir string, anyBuild bool) error {
 	for _, damage := range old.Damaged {
 		e.Warnings = append(e.Warnings, damage.Error())
 	}
-	e.runs = slices.DeleteFunc(old.Runs, func(r *results.Run) bool { return r.Error != "" && !r.IsWrong() })
+	e.runs = slices.DeleteFunc(old.Runs, func(r *results.Run) bool { return r.Error != "" && !r.IsWrong() && r.Faults() == nil })
 	e.Record.Started = old.Experiment.Started
 	return e.Record.Save(dir)
 }

@@ -28,13 +28,15 @@ type order struct {
 	Target  engine.Target
 	Count   int64 // the records that each generator makes, unless the settings say; 0 for no end
 
-	// One of these three says what to do.
+	// One of these four says what to do.
 	Survey   bool
 	Verify   int64 // so many records
 	Schedule timing.Schedule
+	Faults   []string
 
-	Rate   float64
-	Answer *bench.Answer // the reference's, if an earlier run has worked it out
+	Rate    float64
+	Seconds float64       // of a fault test
+	Answer  *bench.Answer // the reference's, if an earlier run has worked it out
 
 	oneThread bool
 }
@@ -68,6 +70,12 @@ func (o order) carryOut(ctx context.Context, r *reply) error {
 	if err != nil {
 		return err
 	}
+	if len(o.Faults) > 0 {
+		if r.Run.Result, err = trial.Run(ctx, quiet); r.Run.Result != nil {
+			r.Run.Result.Throughput = 0 // it would only be the rate
+		}
+		return err
+	}
 	if o.Verify > 0 {
 		trial.Answer = o.Answer
 		r.Run.Result, err = trial.Run(ctx, quiet)
@@ -99,7 +107,10 @@ func (o order) prepare() (*bench.Trial, error) {
 	if o.Count > 0 && !generator.Count.IsSet(scope) {
 		added = append(added, generator.Count.Key(scope)+"="+strconv.FormatInt(o.Count, 10))
 	}
-	if o.Rate > 0 { // a cold engine then meets the rate gradually, and starts with no backlog
+	runtime := untilStopped
+	if len(o.Faults) > 0 {
+		runtime = time.Duration(o.Seconds * float64(time.Second))
+	} else if o.Rate > 0 { // a cold engine then meets the rate gradually, and starts with no backlog
 		added = append(added, app.Prefix+".spout.shape=ramp", fmt.Sprint(app.Prefix, ".spout.shape.period=", max(o.Schedule.MinWarmup/2, 0.1)))
 	}
 	if cfg, err = config.Load(o.Config, append(added, o.Set...)...); err != nil {
@@ -107,7 +118,7 @@ func (o order) prepare() (*bench.Trial, error) {
 	}
 	return bench.Prepare(bench.Job{
 		App: app, Config: cfg, Options: o.Options, Engine: o.Engine, Target: o.Target,
-		Records: o.Verify, Verify: o.Verify > 0, Rate: o.Rate, Runtime: untilStopped, Warmup: new(time.Duration),
+		Records: o.Verify, Verify: o.Verify > 0, Rate: o.Rate, Runtime: runtime, Warmup: new(time.Duration), Faults: o.Faults,
 	})
 }
 

@@ -16,7 +16,7 @@ const ServeCommand = "measure"
 
 // inFreshProcess carries an order out. A failure is in the reply's Run.Error.
 func (s *Spec) inFreshProcess(ctx context.Context, o order) (r reply) {
-	limit := s.Timeout + o.Schedule.MaxWarmup + o.Schedule.Window
+	limit := s.Timeout + o.Schedule.MaxWarmup + o.Schedule.Window + o.Seconds
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(limit*float64(time.Second)))
 	defer cancel()
 	err := fresh.Call(ctx, ServeCommand, o, &r, func(cmd *exec.Cmd) error { return s.start(cmd, o) })

@@ -27,7 +27,8 @@ type Progress struct {
 // turn is a run that is to be made.
 type turn struct {
 	*cell
-	repeat int
+	repeat    int
+	faultTest bool
 }
 
 // workload is what is known of the input and the answer that several cells share.
@@ -51,6 +52,7 @@ func (e *Experiment) Run(ctx context.Context, watch Watcher) error {
 			return ctx.Err()
 		}
 		run.Cell, run.Repeat, run.Range = t.Key, t.repeat, w.survey.Run.Range
+		run.Guarantee, run.FaultTest = t.guarantee, t.faultTest
 		run.Format, run.Started, run.WallSeconds = results.Format, started.UTC(), time.Since(started).Seconds()
 		if e.runs = append(e.runs, run); e.dir != "" {
 			if err := run.Save(e.dir); err != nil {
@@ -71,24 +73,36 @@ func (e *Experiment) Missing() (missing, made int) { return len(e.turns()), len(
 // turns lists the missing runs. The verifying ones come first, so that no time
 // goes on a wrong cell. Then each round has every cell once, in an order of its
 // own, so that a drift in the machine's speed falls on all cells alike.
+// The fault tests come last.
 func (e *Experiment) turns() (turns []turn) {
 	type slot struct {
-		cell   string
-		repeat int
+		cell      string
+		repeat    int
+		faultTest bool
 	}
 	made, wrong := map[slot]bool{}, map[string]bool{}
 	for _, run := range e.runs {
 		name := run.Cell.String()
-		made[slot{name, run.Repeat}], wrong[name] = true, wrong[name] || run.IsWrong()
+		made[slot{name, run.Repeat, run.FaultTest}], wrong[name] = true, wrong[name] || run.IsWrong()
+	}
+	add := func(t turn) {
+		if name := t.String(); !made[slot{name, t.repeat, t.faultTest}] && !wrong[name] {
+			turns = append(turns, t)
+		}
 	}
 	cells, random := slices.Clone(e.cells), rand.New(rand.NewPCG(uint64(e.spec.Seed), 0))
 	for repeat := results.Verifying; repeat <= e.spec.Repeats; repeat++ {
 		for _, c := range cells {
-			if name := c.String(); !made[slot{name, repeat}] && !wrong[name] && (repeat != results.Verifying || c.Role != results.Native) {
-				turns = append(turns, turn{cell: c, repeat: repeat})
+			if repeat == results.Verifying && c.Role != results.Native || repeat != results.Verifying && c.refusal == nil {
+				add(turn{cell: c, repeat: repeat})
 			}
 		}
 		random.Shuffle(len(cells), func(i, j int) { cells[i], cells[j] = cells[j], cells[i] })
+	}
+	for _, c := range e.cells {
+		if _, has := e.spec.faultOrder(c); has {
+			add(turn{cell: c, repeat: 1, faultTest: true})
+		}
 	}
 	return turns
 }
@@ -101,12 +115,21 @@ func (e *Experiment) survey(ctx context.Context, c *cell) reply {
 }
 
 func (e *Experiment) take(ctx context.Context, t turn, w *workload, watch Watcher) *results.Run {
+	if t.refusal != nil {
+		return &results.Run{Error: t.refusal.Error(), Refused: true}
+	}
 	if w.survey.Run.Error != "" {
 		return &results.Run{Error: w.survey.Run.Error}
 	}
 	o, lap := t.order, w.survey.Run.Range
+	if t.faultTest {
+		o, _ = e.spec.faultOrder(t.cell)
+	}
 	if o.Options.Replay {
 		o.Count = w.survey.Count
+	}
+	if t.faultTest {
+		return new(e.spec.inFreshProcess(ctx, o).Run)
 	}
 	if t.repeat == results.Verifying {
 		o.Verify, o.Answer = lap+lap/10+1, w.answer // a replay goes on across the seam between two laps
@@ -151,15 +174,18 @@ func (e *Experiment) estimate(turns []turn) time.Duration {
 	}
 	sums, counts := map[kind]float64{}, map[kind]float64{}
 	for _, run := range e.runs {
-		k := kind{run.Cell.Engine, run.Repeat != results.Verifying}
-		sums[k], counts[k] = sums[k]+run.WallSeconds, counts[k]+1
+		if k := (kind{run.Cell.Engine, run.Repeat != results.Verifying}); !run.FaultTest && !run.Refused {
+			sums[k], counts[k] = sums[k]+run.WallSeconds, counts[k]+1
+		}
 	}
 	mean := func(k kind) float64 { return sums[k] / max(counts[k], 1) }
 	var seconds float64
 	for _, t := range turns {
 		k := kind{t.Engine, t.repeat != results.Verifying}
 		guess := mean(k)
-		if k.timed && counts[k] == 0 { // the verifying runs tell what start-up costs
+		if t.faultTest {
+			guess = mean(kind{t.Engine, false}) + e.spec.FaultSeconds
+		} else if k.timed && counts[k] == 0 { // the verifying runs tell what start-up costs
 			if guess = mean(kind{t.Engine, false}) + e.spec.MinWarmupSeconds + e.spec.WindowSeconds; e.spec.Measure == results.Sustain {
 				guess *= usualSteps
 			}

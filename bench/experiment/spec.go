@@ -54,6 +54,26 @@ const (
 type cell struct {
 	results.Key
 	order order
+
+	guarantee engine.Guarantee
+	refusal   error // why its engine cannot give that
+}
+
+var guaranteeKey = engine.GuaranteeSetting.Declaration().Keys[0].Name
+
+// isYardstick reports whether cells of a role run with no guarantee, whatever the others have.
+// Checkpoints would slow the baseline and so flatter the rest, and a native run keeps no records.
+func isYardstick(role results.Role) bool { return role == results.Baseline || role == results.Native }
+
+func withoutGuarantee(set []string) []string {
+	return append(slices.Clone(set), guaranteeKey+"="+string(engine.NoGuarantee))
+}
+
+// faultOrder returns the order of a cell's fault test, if it has one.
+func (s *Spec) faultOrder(c *cell) (o order, has bool) {
+	o = c.order
+	o.Faults, o.Rate, o.Seconds = s.Faults, s.FaultRate, s.FaultSeconds
+	return o, len(s.Faults) > 0 && c.Role == results.Subject && c.refusal == nil
 }
 
 // workload names the cells that have the same input and the same answer.
@@ -77,6 +97,12 @@ func (s *Spec) check() (faults []error) {
 	}
 	if s.Native && s.Measure == results.Sustain {
 		fault("--native cannot be paced, want --measure throughput")
+	}
+	switch {
+	case len(s.Faults) > 0 && (s.FaultRate == 0 || s.FaultSeconds == 0):
+		fault("--fault needs a load that every engine holds, want --fault-rate and --fault-runtime with it")
+	case len(s.Faults) == 0 && s.FaultRate+s.FaultSeconds > 0:
+		fault("--fault-rate and --fault-runtime are for a fault test, want --fault with them")
 	}
 	for _, path := range s.InputPaths {
 		if path == "-" {
@@ -133,6 +159,11 @@ func (s *Spec) cells(apps []topology.App) (cells []*cell) {
 				}
 			}
 			if role == results.Subject && s.Baseline {
+				varied = maps.Clone(varied)
+				maps.DeleteFunc(varied, func(key, _ string) bool { return strings.EqualFold(key, guaranteeKey) })
+				if len(varied) == 0 {
+					varied = nil // as it is read back
+				}
 				add(app, results.Key{Engine: embedded, Role: results.Baseline, Varied: varied}, embedded)
 			}
 		}
@@ -191,6 +222,9 @@ func keyFor(app topology.App, role results.Role, key string) (spelt string, appl
 	if rest, ok := strings.CutPrefix(lower, everyApp); ok {
 		return app.Prefix + "." + rest, role != results.Control && role != results.Native
 	}
+	if lower == guaranteeKey {
+		return key, !isYardstick(role)
+	}
 	if strings.HasPrefix(lower, topology.FilePrefix+".") {
 		return key, app.Prefix == topology.FilePrefix
 	}
@@ -227,6 +261,9 @@ func (s *Spec) orderFor(app topology.App, key results.Key, engineName string) or
 		given = append(given, name+"="+key.Varied[name])
 	}
 	o.Set = append(o.Set, spellFor(app, key.Role, given)...)
+	if isYardstick(key.Role) {
+		o.Set = withoutGuarantee(o.Set)
+	}
 	cfg, err := config.Load(o.Config, o.Set...)
 	if err != nil {
 		return o // preparing it reports the same

@@ -13,6 +13,11 @@ type Change struct {
 	Regressed bool
 }
 
+// OtherGuarantee reports whether the two cells differ in their guarantee, which may be the cause of a difference.
+func (c Change) OtherGuarantee() bool {
+	return c.New.Guarantee != "" && c.New.Guarantee != c.Old.Guarantee
+}
+
 // Judges returns an error unless f can show a regression in an experiment that is yet to run.
 func (f *Folder) Judges(next Experiment) error {
 	was, now := f.Experiment.Method, next.Method

@@ -3,11 +3,11 @@ package results
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/millrace-bench/millrace/bench"
+	"github.com/millrace-bench/millrace/engine"
 )
 
 // Status says whether a cell's figures may be quoted.
@@ -16,8 +16,9 @@ type Status string
 // The statuses. Only a cell that is OK has figures.
 const (
 	OK      Status = "ok"
-	Wrong   Status = "wrong"   // its answer is not the reference interpreter's
+	Wrong   Status = "wrong"   // its answer is not the reference interpreter's, even if only after a fault under exactly-once
 	Failed  Status = "failed"  // the verifying run failed, or every timed one did
+	Refused Status = "refused" // its engine cannot give the guarantee
 	Pending Status = "pending" // it has not been both verified and timed yet
 )
 
@@ -28,6 +29,10 @@ type Cell struct {
 	Notes  []string // why it is not OK, or what to know before quoting it
 	Check  *Run     // the verifying run
 	Runs   []*Run   // the timed runs that succeeded, by repeat; none unless it is OK
+	Hurt   *Run     // the fault test
+
+	Guarantee      engine.Guarantee // empty if it has no runs yet
+	OtherGuarantee bool             // that of the folder's first cell differs
 
 	// A figure is nil if it was not measured.
 	Throughput    *Figure // records a second, by the experiment's measure
@@ -62,7 +67,12 @@ func (r *Run) Rate() float64 {
 }
 
 func (c *Cell) add(run *Run) {
+	if c.Guarantee == "" || c.Guarantee == engine.NoGuarantee {
+		c.Guarantee = run.guarantee()
+	}
 	switch {
+	case run.FaultTest:
+		c.Hurt = run
 	case run.Repeat == Verifying:
 		c.Check = run
 	case run.Error != "":
@@ -70,6 +80,13 @@ func (c *Cell) add(run *Run) {
 	default:
 		c.Runs = append(c.Runs, run)
 	}
+}
+
+func (r *Run) guarantee() engine.Guarantee {
+	if r.Result == nil {
+		return cmp.Or(r.Guarantee, engine.NoGuarantee)
+	}
+	return cmp.Or(r.Result.Guarantee, engine.NoGuarantee)
 }
 
 func (c *Cell) note(format string, args ...any) {
@@ -117,11 +134,19 @@ func (c *Cell) judge() Status {
 		case check.IsWrong():
 			c.Notes = slices.Clone(check.Result.Mismatches)
 			return Wrong
+		case check.Refused:
+			c.note("%s", check.Error)
+			return Refused
 		case check.Error != "":
 			c.note("the verifying run failed: %s", check.Error)
 			return Failed
 		}
 		verified = true
+	}
+	if hurt := c.Hurt; hurt != nil && hurt.Error != "" {
+		if c.note("the fault test failed: %s", hurt.Error); hurt.IsWrong() {
+			return Wrong
+		}
 	}
 	for _, run := range c.failures {
 		c.note("repeat %d failed: %s", run.Repeat, run.Error)
@@ -137,7 +162,7 @@ func (c *Cell) judge() Status {
 
 // IsWrong reports whether the run was checked, and gave another answer than the reference.
 func (r *Run) IsWrong() bool {
-	return r.Result != nil && r.Result.Verified != nil && !*r.Result.Verified
+	return r.Result != nil && (r.Result.Verified != nil && !*r.Result.Verified || r.Result.BrokeGuarantee())
 }
 
 func (c *Cell) addCaveats(run *Run) {
@@ -163,13 +188,18 @@ func (c *Cell) addCaveats(run *Run) {
 
 // relate fills in what depends on other cells.
 func relate(cells []*Cell) {
+	var usual engine.Guarantee
 	for _, c := range cells {
+		if usual = cmp.Or(usual, c.Guarantee); c.Status == OK && c.Guarantee != usual {
+			c.OtherGuarantee = true
+			c.note("its guarantee is %s, and the first cell's is %s", c.Guarantee, usual)
+		}
 		first := cells[slices.IndexFunc(cells, func(o *Cell) bool { return o.App == c.App && o.Role == c.Role && o.Variant() == c.Variant() })]
 		if first != c {
 			c.Versus = c.Throughput.Against(first.Throughput)
 		}
 		for _, base := range cells {
-			if base.Role == Baseline && base.App == c.App && maps.Equal(base.Varied, c.Varied) && base.Throughput != nil && c.Throughput != nil {
+			if base.IsBaselineOf(c.Key) && base.Throughput != nil && c.Throughput != nil {
 				c.COST = c.Throughput.Median / base.Throughput.Median
 			}
 		}

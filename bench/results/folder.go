@@ -17,6 +17,7 @@ import (
 const (
 	experimentFile = "experiment.json"
 	runsFolder     = "runs"
+	faultsFolder   = "faults"
 	largestFile    = 64 << 20
 )
 
@@ -33,13 +34,13 @@ type Folder struct {
 
 // Read reads a folder. A damaged file is named in [Folder.Damaged] and skipped.
 func Read(dir string) (*Folder, error) {
-	entries, err := os.ReadDir(filepath.Join(dir, runsFolder))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	paths, err := runFiles(dir)
+	if err != nil {
 		return nil, err
 	}
 	var damaged []error
 	experiment, err := load[Experiment](filepath.Join(dir, experimentFile))
-	if errors.Is(err, fs.ErrNotExist) && len(entries) == 0 {
+	if errors.Is(err, fs.ErrNotExist) && len(paths) == 0 {
 		return nil, fmt.Errorf("%s %w, want the --out folder of compare or sustain: %w", dir, ErrNone, err)
 	}
 	if err != nil {
@@ -47,11 +48,7 @@ func Read(dir string) (*Folder, error) {
 	}
 	var runs []*Run
 	seen := map[string]string{}
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".json" || strings.HasPrefix(entry.Name(), ".") {
-			continue
-		}
-		path := filepath.Join(dir, runsFolder, entry.Name())
+	for _, path := range paths {
 		switch run, err := load[Run](path); {
 		case err != nil:
 			damaged = append(damaged, err)
@@ -64,6 +61,21 @@ func Read(dir string) (*Folder, error) {
 	f := NewFolder(*experiment, runs)
 	f.Damaged = damaged
 	return f, nil
+}
+
+func runFiles(dir string) (paths []string, err error) {
+	for _, folder := range []string{runsFolder, faultsFolder} {
+		entries, err := os.ReadDir(filepath.Join(dir, folder))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if filepath.Ext(entry.Name()) == ".json" && !strings.HasPrefix(entry.Name(), ".") {
+				paths = append(paths, filepath.Join(dir, folder, entry.Name()))
+			}
+		}
+	}
+	return paths, nil
 }
 
 // NewFolder derives the cells of runs that are in memory. A timed run that has
@@ -151,6 +163,10 @@ func (r *Run) check() error {
 		return nil
 	case r.Result == nil:
 		return errors.New("it has neither a result nor an error")
+	case r.FaultTest:
+		if r.Faults() == nil {
+			return errors.New("it is a fault test with no findings")
+		}
 	case r.Repeat == Verifying && r.Result.Verified == nil:
 		return errors.New("it is a verifying run with no verdict")
 	case r.Repeat != Verifying && (r.Window == nil || r.Window.Seconds <= 0 || r.Rate() <= 0):
@@ -168,16 +184,19 @@ func (e *Experiment) Save(dir string) error {
 // Save writes the run into a folder, in place of any earlier try at it.
 func (r *Run) Save(dir string) error {
 	r.Format = Format
-	return save(filepath.Join(dir, runsFolder, r.fileName()), r)
+	return save(filepath.Join(dir, r.fileName()), r)
 }
 
 var notInNames = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
-// fileName is safe whatever the cell is called. Its hash keeps similar names apart.
+// fileName is within the experiment's folder, and safe whatever the cell is called. Its hash keeps similar names apart.
 func (r *Run) fileName() string {
-	name := r.Cell.String()
+	name, folder := r.Cell.String(), runsFolder
+	if r.FaultTest {
+		folder = faultsFolder
+	}
 	plain := strings.Trim(notInNames.ReplaceAllString(name, "-"), "-")
-	return fmt.Sprintf("%.80s-%08x.%d.json", plain, uint32(xxh3.HashString(name)), r.Repeat)
+	return fmt.Sprintf("%s/%.80s-%08x.%d.json", folder, plain, uint32(xxh3.HashString(name)), r.Repeat)
 }
 
 func save(path string, value any) error {

@@ -6,6 +6,7 @@
 //
 //	DIR/experiment.json
 //	DIR/runs/<cell>.<repeat>.json     repeat 0 is the verifying run
+//	DIR/faults/<cell>.1.json          its fault test, if the experiment has faults
 //
 // Every file states its [Format] and is written atomically. Within a format,
 // members may be added, but none is renamed, removed or given a new meaning.
@@ -20,6 +21,8 @@ import (
 	"time"
 
 	"github.com/millrace-bench/millrace/bench"
+	"github.com/millrace-bench/millrace/bench/fault"
+	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/metrics"
 )
 
@@ -67,6 +70,11 @@ type Method struct {
 	Settings         map[string]string `json:"settings,omitempty"` // given to every run; secrets are masked
 	Inputs           []string          `json:"inputs,omitempty"`
 	Clusters         map[string]string `json:"clusters,omitempty"` // addresses, by engine
+
+	// Each subject's fault test has these faults, and the records that fall due at this rate in this time.
+	Faults       []string `json:"faults,omitempty"`
+	FaultRate    float64  `json:"fault_rate,omitempty"`
+	FaultSeconds float64  `json:"fault_seconds,omitempty"`
 }
 
 // Role is why a cell is in an experiment.
@@ -104,6 +112,16 @@ func (k Key) Differences() (parts []string) {
 	return parts
 }
 
+// IsBaselineOf reports whether k is the other cell's yardstick. One serves every guarantee.
+func (k Key) IsBaselineOf(other Key) bool {
+	for name, value := range k.Varied {
+		if other.Varied[name] != value {
+			return false
+		}
+	}
+	return k.Role == Baseline && k.App == other.App
+}
+
 // String names the cell for people. No two cells have the same name.
 func (k Key) String() string {
 	name := k.App + " on " + k.Engine
@@ -126,12 +144,26 @@ type Run struct {
 	Range       int64     `json:"range,omitempty"` // the records in one lap of the input
 	Error       string    `json:"error,omitempty"` // why it failed
 
+	// Guarantee is the one that was asked for. In older files only Result may have it.
+	Guarantee engine.Guarantee `json:"guarantee,omitempty"`
+	Refused   bool             `json:"refused,omitempty"` // by the engine, so nothing ran; Error says why
+	// FaultTest says that the run was hurt. It has no Window, and its figures are in Result.Faults.
+	FaultTest bool `json:"fault_test,omitempty"`
+
 	// Under Sustain these describe the run that confirmed the rate.
 	Result *bench.Result `json:"result,omitempty"` // of the whole run; quote speed from Window
 	Window *Window       `json:"window,omitempty"`
 	Graph  *Graph        `json:"graph,omitempty"`
 
 	Search *Search `json:"search,omitempty"`
+}
+
+// Faults returns what a fault test found, or nil if it did not get that far. The run may be nil.
+func (r *Run) Faults() *fault.Report {
+	if r == nil || r.Result == nil {
+		return nil
+	}
+	return r.Result.Faults
 }
 
 // Err returns the run's Error, or nil.

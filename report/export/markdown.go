@@ -20,7 +20,7 @@ func Markdown(f *results.Folder) string {
 	if f.Experiment.Method.Measure == results.Sustain {
 		rate, latency = "Sustained records a second", "p99, ms"
 	}
-	header := []string{"Application", "Engine", rate, "Interval", "Runs", "Against the first engine", latency, "Records a CPU second", "Peak memory", "Over one thread", "Notes"}
+	header := []string{"Application", "Engine", rate, "Interval", "Runs", "Against the first engine", latency, "Records a CPU second", "Peak memory", "Over one thread", "Guarantee", "Notes"}
 	row(header...)
 	row(slices.Repeat([]string{"---"}, len(header))...)
 	var notes []string
@@ -32,13 +32,23 @@ func Markdown(f *results.Folder) string {
 			}
 			marks = append(marks, fmt.Sprint(slices.Index(notes, note)+1))
 		}
-		row(slices.Concat([]string{escaped(c.App + " " + c.Variant()), escaped(c.Engine + " " + string(c.Role))}, figures(c), []string{strings.Join(marks, ", ")})...)
+		row(slices.Concat([]string{escaped(c.App + " " + c.Variant()), escaped(c.Engine + " " + string(c.Role))}, figures(c), []string{escaped(string(c.Guarantee)), strings.Join(marks, ", ")})...)
 	}
 	if len(notes) > 0 {
 		out.WriteString("\n")
 	}
 	for i, note := range notes {
 		fmt.Fprintf(&out, "%d. %s\n", i+1, escaped(note))
+	}
+	for _, c := range f.Cells {
+		if facts := report.FaultRows(c.Hurt.Faults()); facts != nil {
+			out.WriteString("\n")
+			row("Fault test", escaped(c.String()))
+			row("---", "---")
+			for _, fact := range facts {
+				row(fact[0], escaped(fact[1]))
+			}
+		}
 	}
 	if f.Experiment.Format > 0 {
 		out.WriteString(conditions(f))
@@ -76,6 +86,9 @@ func conditions(f *results.Folder) string {
 	method := fmt.Sprintf("Medians of runs in fresh processes, each with a warm-up of %g to %g s and a window of at least %g s", m.MinWarmupSeconds, m.MaxWarmupSeconds, m.WindowSeconds)
 	if m.Measure == results.Sustain {
 		method += fmt.Sprintf(", at the highest rate with no growing backlog and a p99 under %g ms", m.SLOMs)
+	}
+	if faults := report.FaultMethod(m); faults != "" {
+		method += ". Fault tests: " + escaped(faults)
 	}
 	return fmt.Sprintf("\n%s. Tuning: %s. Cores: %d. Heap: %d MiB.\nMachine: %s. Versions: %s.\n\n    %s\n",
 		method, escaped(m.Tuning), m.Cores, m.HeapMiB, escaped(e.Machine.CPU+" "+e.Machine.OS+"/"+e.Machine.Arch), escaped(report.Versions(f)), oneLine(e.Command))
