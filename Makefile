@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 TARGETS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 RELEASE = -trimpath -ldflags "-s -w -X github.com/millrace-bench/millrace/bench.version=$(VERSION)"
 
-.PHONY: build install dist test lint docs
+.PHONY: build install dist test lint docs bench
 
 build: ## build the command; bin/bench-submit also does so on demand
 	bin/bench-submit --version
@@ -45,3 +45,6 @@ lint: ## check formatting, types, style and import directions
 
 docs: ## remake the manual's tables from the declarations in the code
 	go test ./cli -run TestManualTablesAreCurrent -update
+
+bench: build ## time every application with one thing varied at a time, in about an hour; ARGS=--help for less
+	go run ./internal/cmd/sweep --submit .build/bench-submit $(ARGS)
