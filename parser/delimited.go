@@ -170,6 +170,9 @@ func (d *delimited) cut(line string) int {
 }
 
 func (d *delimited) splitQuoted(line string) ([]string, error) {
+	if strings.IndexByte(line, '\n') >= 0 { // the reader would stop there, and keep the rest for the next line
+		return nil, errors.New("the message has quotation marks and a line end, want one row in a message, on one line")
+	}
 	if !isBlank(d.separator) {
 		line = Trim(line)
 	}

@@ -8,6 +8,7 @@ import (
 
 	_ "github.com/millrace-bench/millrace/apps"
 	"github.com/millrace-bench/millrace/config"
+	"github.com/millrace-bench/millrace/parser"
 	"github.com/millrace-bench/millrace/record"
 	"github.com/millrace-bench/millrace/sink"
 	"github.com/millrace-bench/millrace/spout"
@@ -107,5 +108,21 @@ func TestEveryApplicationTakesBothParsers(t *testing.T) {
 				t.Errorf("%s, %s: %v", app.Name, name, err)
 			}
 		}
+	}
+}
+
+// A message from a server is one line, even if it holds line ends.
+func TestAQuotedMessageLeavesNothingForTheNext(t *testing.T) {
+	cfg, err := config.Load("", "x.parser.header=false", "x.parser.time_format=ms")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, build, _ := config.Find[parser.New[record.Reading]](parser.Of[record.Reading]("SensorParser"), "CsvParser")
+	p := build(cfg.Scope("x"))
+	if got, err := p.Parse("\"a\",1,1\nb,2,2\n", nil); err == nil {
+		t.Errorf("two rows in a message gave %v, want an error", got)
+	}
+	if got, err := p.Parse(`"c",3,3`, nil); err != nil || !slices.Equal(got, []record.Reading{{DeviceID: "c", Timestamp: 3, Value: 3}}) {
+		t.Errorf("the next message gave %v, %v", got, err)
 	}
 }
