@@ -3,10 +3,21 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Masked stands for a secret in messages and results.
 const Masked = "********"
+
+// Mask hides the secrets in a text from outside, such as a server's answer. One of a single byte is left, or it would be found everywhere.
+func Mask(text string, secrets ...string) string {
+	for _, secret := range secrets {
+		if len(secret) > 1 {
+			text = strings.ReplaceAll(text, secret, Masked)
+		}
+	}
+	return text
+}
 
 // Declaration describes a setting to people: in help, in lists and in the manual.
 type Declaration struct {

@@ -136,12 +136,7 @@ func (c *httpClient) request(ctx context.Context, method string, to *url.URL, bo
 // withoutSecrets masks what a page of error may quote of the request.
 func (c *httpClient) withoutSecrets(text string) string {
 	_, credentials, _ := strings.Cut(c.authorization, " ")
-	for _, secret := range []string{c.authorization, credentials, c.url.RawQuery, c.url.EscapedPath()} {
-		if len(secret) > 1 {
-			text = strings.ReplaceAll(text, secret, "********")
-		}
-	}
-	return text
+	return config.Mask(text, c.authorization, credentials, c.url.RawQuery, c.url.EscapedPath())
 }
 
 type httpStatus int

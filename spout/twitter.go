@@ -147,14 +147,9 @@ func (s *tweetStream) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (s *tweetStream) refusal(answer *http.Response) error {
 	defer answer.Body.Close()
-	text, _ := io.ReadAll(io.LimitReader(answer.Body, 300))
-	reason := strings.Join(strings.Fields(string(text)), " ")
-	for _, secret := range append([]string{s.bearer}, s.keys...) {
-		if secret != "" {
-			reason = strings.ReplaceAll(reason, secret, "********")
-		}
-	}
-	err := fmt.Errorf("%s %s", answer.Status, reason)
+	text, _ := io.ReadAll(io.LimitReader(answer.Body, 64<<10))
+	reason := config.Mask(string(text), append([]string{s.bearer}, s.keys...)...) // before it is cut, which could leave half a secret
+	err := fmt.Errorf("%s %.300s", answer.Status, strings.Join(strings.Fields(reason), " "))
 	const enhanceYourCalm = 420
 	switch status := answer.StatusCode; {
 	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == enhanceYourCalm:

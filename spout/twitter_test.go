@@ -101,3 +101,12 @@ func TestARefusalByTwitterIsAFailure(t *testing.T) {
 	runTwitter(t, "v2", fakeTwitter(t, "end"), "twitter.bearer_token=secret-wrong").Want(1, "401 Unauthorized")
 	runTwitter(t, "v1.1", fakeTwitter(t, "410")).Want(1, "410 Gone", "twitter.bearer_token")
 }
+
+func TestARefusalThatQuotesTheTokenShowsNoPartOfIt(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, strings.Repeat("x", 290)+"secret-bearer", http.StatusUnauthorized) // across the end of what is shown
+	}))
+	defer server.Close()
+	runTwitter(t, "v2", server.URL).Want(1, "401 Unauthorized", "x********")
+}
