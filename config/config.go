@@ -26,6 +26,8 @@ import (
 // MILLRACE_WC_SINK_PATH is wc.sink.path.
 const environmentPrefix = "MILLRACE"
 
+var inVariables = strings.NewReplacer(".", "_", "-", "_")
+
 // Config is the settings of one run, and what has been learnt by reading them.
 type Config struct {
 	mu       sync.Mutex
@@ -87,7 +89,7 @@ func Parse(name string, text []byte, overrides ...string) (*Config, error) {
 	c.layers = viper.NewWithOptions(
 		viper.KeyDelimiter("\x00"),
 		viper.WithDecoderRegistry(propertiesFile{name: name, config: c}),
-		viper.EnvKeyReplacer(strings.NewReplacer(".", "_", "-", "_")),
+		viper.EnvKeyReplacer(inVariables),
 	)
 	c.layers.SetEnvPrefix(environmentPrefix)
 	c.layers.AutomaticEnv()
@@ -123,7 +125,7 @@ func canonical(key string) string {
 func (c *Config) lookup(key string) (text string, from origin, ok bool) {
 	text = strings.TrimSpace(c.layers.GetString(canonical(key)))
 	from = c.origins[canonical(key)]
-	variable := environmentPrefix + "_" + strings.ToUpper(strings.ReplaceAll(canonical(key), ".", "_"))
+	variable := environmentPrefix + "_" + strings.ToUpper(inVariables.Replace(canonical(key)))
 	if !from.command && os.Getenv(variable) != "" {
 		from = origin{key: key, where: variable}
 	}

@@ -81,3 +81,15 @@ func TestASecretIsMaskedInWhatWasUsed(t *testing.T) {
 		t.Errorf("got %d and %q", value, cfg.Config().Used())
 	}
 }
+
+func TestAFaultNamesTheVariableOfAKeyWithADash(t *testing.T) {
+	t.Setenv("MILLRACE_FLOW_BUSY_PAGES_N", "many")
+	cfg, err := config.Load("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.Int("n", 1, config.From(1), "").Get(cfg.Scope("flow.busy-pages"))
+	if _, faults := cfg.Check("flow"); faults == nil || !strings.HasPrefix(faults.Error(), "MILLRACE_FLOW_BUSY_PAGES_N: flow.busy-pages.n is") {
+		t.Errorf("the faults are %v", faults)
+	}
+}
