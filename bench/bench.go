@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	runtimeSeconds = config.Float("runtime_sec", 0, config.Between(0, maxSeconds), "the default of `--runtime`; 0 for none")
+	runtimeSeconds = config.Seconds("runtime_sec", 0, config.Between(0, maxSeconds), "the default of `--runtime`; 0 for none")
 	rate           = config.Float("spout.rate", -1, config.From(-1), "the default of `--rate`; -1 for unpaced")
 	pace           = config.Float("spout.pace", 0, config.From(0), "above 0, records are due at their own event times, this many times faster; not with a rate")
 	paceFrom       = config.Int("spout.pace_from", 0, config.Between(0, maxSeconds), "seconds of stream time that run unpaced and unmeasured before the pace applies")
@@ -122,7 +122,7 @@ func (t *Trial) Paced() bool { return t.load.Paced() }
 
 func (t *Trial) readLoad(cfg config.Scope) {
 	if t.Runtime == 0 {
-		t.Runtime = time.Duration(runtimeSeconds.Get(cfg) * float64(time.Second))
+		t.Runtime = runtimeSeconds.Get(cfg)
 	}
 	if t.Rate == 0 {
 		t.Rate = max(rate.Get(cfg), 0)

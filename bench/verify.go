@@ -33,7 +33,6 @@ func (t *Trial) verify(ctx context.Context, run *engine.Run, s Session, r *Resul
 		tasks = append(tasks, n.Tasks)
 	}
 	if t.Answer == nil || !slices.Equal(t.Answer.Tasks, tasks) || !maps.EqualFunc(t.Answer.Records, records, maps.Equal) {
-		debug.FreeOSMemory() // the run's state, which the reference is about to build again
 		want, err := t.interpret(ctx, s, reference.Order{Records: records}, r.Records)
 		if err != nil {
 			return fmt.Errorf("the run could not be verified: %w", err)

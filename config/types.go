@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
@@ -78,6 +79,15 @@ func Float(key string, fallback float64, allowed Range, summary string) Setting[
 	return Custom(key, decimal(fallback), allowed.describe("a number"), summary, func(text string) (float64, bool) {
 		x, err := strconv.ParseFloat(text, 64)
 		return x, err == nil && allowed.holds(x)
+	})
+}
+
+// Seconds declares a span of the wall clock, written as a number of seconds.
+func Seconds(key string, fallback float64, allowed Range, summary string) Setting[time.Duration] {
+	number := Float(key, fallback, allowed, summary)
+	return Custom(key, number.declared.Default, number.declared.Allowed, summary, func(text string) (time.Duration, bool) {
+		seconds, ok := number.parse(text)
+		return time.Duration(seconds * float64(time.Second)), ok
 	})
 }
 

@@ -3,9 +3,8 @@ package formatter
 import (
 	"math"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/millrace-bench/millrace/config"
+	"github.com/millrace-bench/millrace/record"
 	"github.com/millrace-bench/millrace/topology"
 	"github.com/millrace-bench/millrace/topology/schema"
 )
@@ -16,19 +15,14 @@ func init() {
 
 var jsonStyle = style{
 	comma: ",",
-	label: func(name string) string { return string(appendQuoted(nil, name)) + ":" },
-	text:  appendQuoted,
+	label: func(name string) string { return string(record.AppendJSONString(nil, name)) + ":" },
+	text:  record.AppendJSONString,
 	float: func(buf []byte, x float64, bits int) []byte {
 		if math.IsNaN(x) || math.IsInf(x, 0) {
 			return append(buf, "null"...)
 		}
 		return AppendFloat(buf, x, bits)
 	},
-}
-
-func appendQuoted(buf []byte, text string) []byte {
-	buf, _ = jsontext.AppendQuote(buf, text) // it writes U+FFFD for what is not UTF-8
-	return buf
 }
 
 func newJSON(_ config.Scope, tuples *schema.Type) (Formatter, error) {

@@ -40,7 +40,7 @@ func (p *clickParser) Parse(line string, records []record.PageView) ([]record.Pa
 }
 
 func (*clickParser) Append(line []byte, v *record.PageView) []byte {
-	line = AppendJSONString(append(line, `{"ip":`...), v.IP)
-	line = AppendJSONString(append(line, `,"url":`...), v.URL)
-	return append(AppendJSONString(append(line, `,"clientKey":`...), v.ClientKey), '}')
+	line = record.AppendJSONString(append(line, `{"ip":`...), v.IP)
+	line = record.AppendJSONString(append(line, `,"url":`...), v.URL)
+	return append(record.AppendJSONString(append(line, `,"clientKey":`...), v.ClientKey), '}')
 }

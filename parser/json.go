@@ -152,9 +152,3 @@ func (j *JSON) skipUnread(before int64) {
 		j.Value()
 	}
 }
-
-// AppendJSONString appends text as a JSON string.
-func AppendJSONString(buf []byte, text string) []byte {
-	buf, _ = jsontext.AppendQuote(buf, text) // it writes U+FFFD for what is not UTF-8
-	return buf
-}

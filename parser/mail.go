@@ -86,6 +86,6 @@ func asLabel(value Raw) Raw {
 }
 
 func openMail(line []byte, m *record.Mail) []byte {
-	line = AppendJSONString(append(line, `{"id":`...), m.ID)
-	return AppendJSONString(append(line, `,"message":`...), m.Message)
+	line = record.AppendJSONString(append(line, `{"id":`...), m.ID)
+	return record.AppendJSONString(append(line, `,"message":`...), m.Message)
 }

@@ -133,7 +133,7 @@ func parseTweetTime(text string) (time.Time, error) {
 }
 
 func (p *tweetParser) Append(line []byte, t *record.Tweet) []byte {
-	line = AppendJSONString(append(line, `{"id":`...), t.ID)
+	line = record.AppendJSONString(append(line, `{"id":`...), t.ID)
 	line = time.UnixMilli(int64(t.Timestamp)).UTC().AppendFormat(append(line, `,"created_at":"`...), time.RFC3339Nano)
-	return append(AppendJSONString(append(line, `","text":`...), t.Text), '}')
+	return append(record.AppendJSONString(append(line, `","text":`...), t.Text), '}')
 }

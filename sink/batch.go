@@ -16,7 +16,7 @@ import (
 var (
 	batchSize   = config.Int("sink.batch.size", 4096, config.Between(1, 50_000), "the most results in one batch for a server")
 	batchBytes  = config.Int("sink.batch.bytes", 256<<10, config.Between(1, 64<<20), "the most bytes of results in one batch; a larger result goes alone")
-	sendTimeout = config.Float("sink.timeout_sec", 90, config.Between(0.001, 1e6), "how long a server or client may stall before its connection counts as broken")
+	sendTimeout = config.Seconds("sink.timeout_sec", 90, config.Between(0.001, 1e6), "how long a server or client may stall before its connection counts as broken")
 
 	// BatchSettings are those that [Setup.Batched] reads.
 	BatchSettings = []config.Declared{batchSize, batchBytes, sendTimeout}
@@ -64,9 +64,7 @@ type refusal struct{ error }
 
 func (r refusal) Unwrap() error { return r.error }
 
-func (s *Setup) timeout() time.Duration {
-	return time.Duration(sendTimeout.Get(s.Config) * float64(time.Second))
-}
+func (s *Setup) timeout() time.Duration { return sendTimeout.Get(s.Config) }
 
 // Batched makes a sink of a destination, with batching, retry and flushing.
 func (s *Setup) Batched(to Destination) topology.OpenSink {

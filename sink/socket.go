@@ -24,7 +24,7 @@ var (
 	socketHost    = connect.Host("sink.socket.host", "127.0.0.1", "the address to listen on; anyone who reaches it can read the results")
 	socketPort    = connect.Port("sink.socket.port", 6000, "the port")
 	socketCharset = config.Charset("sink.socket.charset", "US-ASCII", "the encoding; a character that it lacks becomes `?`, and is counted")
-	socketWait    = config.Float("sink.socket.wait_sec", 0, config.Between(0, 1e6), "above 0, the run starts once a client has come, and fails if none does in this time")
+	socketWait    = config.Seconds("sink.socket.wait_sec", 0, config.Between(0, 1e6), "above 0, the run starts once a client has come, and fails if none does in this time")
 	socketConnect = config.Bool("sink.socket.connect", false, "connect to that host and port instead, as `SocketSpout` needs")
 
 	lostClients = &topology.Tally{Name: "clients that left or stalled", Advice: "what they had not read is lost to them", Events: true}
@@ -54,7 +54,7 @@ func newSocket(setup *Setup) topology.OpenSink {
 			}),
 		})
 	}
-	wait, timeout := time.Duration(socketWait.Get(cfg)*float64(time.Second)), setup.timeout()
+	wait, timeout := socketWait.Get(cfg), setup.timeout()
 	return func(env topology.Env) (topology.Writer, error) {
 		listener, err := net.Listen("tcp", address)
 		if err != nil {

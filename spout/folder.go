@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	folderSettle = config.Float("spout.folder.settle_sec", 1, config.Between(0, 1e6), "how long a file must stay unchanged before it is read")
+	folderSettle = config.Seconds("spout.folder.settle_sec", 1, config.Between(0, 1e6), "how long a file must stay unchanged before it is read")
 	folderDone   = config.Text("spout.folder.done", "", "a folder on the same file system, to which a file moves once the sinks have flushed its results")
 
 	brokenFiles  = &topology.Tally{Name: "files that could not be read to their end", Events: true}
@@ -44,7 +44,7 @@ func init() {
 func newFolderSpout(setup *Setup) Live {
 	cfg := setup.Config
 	path, done, charset := setup.Path(), folderDone.Get(cfg), Charset.Get(cfg)
-	settle := time.Duration(folderSettle.Get(cfg) * float64(time.Second))
+	settle := folderSettle.Get(cfg)
 	if path == "" {
 		Path.Fail(cfg, "want the folder to watch, there or in --input")
 	}

@@ -33,7 +33,7 @@ var (
 		u, err := url.Parse(strings.TrimSuffix(text, "/"))
 		return u, err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.String() == u.Scheme+"://"+u.Host
 	})
-	twitterStall = config.Float("twitter.stall_sec", 90, config.Between(0.1, 1e6), "how long a stream may send nothing, not even its keep-alive, before it is opened again")
+	twitterStall = config.Seconds("twitter.stall_sec", 90, config.Between(0.1, 1e6), "how long a stream may send nothing, not even its keep-alive, before it is opened again")
 	twitterTLS   = connect.DeclareTLS("twitter")
 )
 
@@ -59,7 +59,7 @@ func newTwitterSpout(setup *Setup) Live {
 	cfg := setup.Config
 	api := &twitterAPI{
 		server: &url.URL{Scheme: "https", Host: "api.x.com"}, secure: twitterTLS.Read(cfg),
-		stall: time.Duration(twitterStall.Get(cfg) * float64(time.Second)), bearer: twitterBearer.Get(cfg),
+		stall: twitterStall.Get(cfg), bearer: twitterBearer.Get(cfg),
 	}
 	open := api.openFiltered
 	if api.bearer == "" {

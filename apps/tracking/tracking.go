@@ -15,7 +15,6 @@ package tracking
 import (
 	"errors"
 	"strconv"
-	"time"
 
 	"github.com/millrace-bench/millrace/config"
 	"github.com/millrace-bench/millrace/record"
@@ -27,7 +26,7 @@ import (
 var (
 	outClass  = config.Text("out.sink.class", "", "the sink through which messages go out; with none they go straight through")
 	backClass = config.Text("back.spout.class", "", "the spout through which they come back")
-	wait      = config.Float("wait_sec", 30, config.Between(0, 1e6), "once all are sent, a silence of so many seconds ends the run, and those that are not back count as lost")
+	wait      = config.Seconds("wait_sec", 30, config.Between(0, 1e6), "once all are sent, a silence of so many seconds ends the run, and those that are not back count as lost")
 )
 
 func init() {
@@ -72,7 +71,7 @@ var (
 )
 
 func wire(t *topology.Topology) {
-	books := &auditor{wait: time.Duration(wait.Get(t.Config) * float64(time.Second))}
+	books := &auditor{wait: wait.Get(t.Config)}
 	t.Auditor = books
 
 	lines := spout.From[record.Text](t, input)
