@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/millrace-bench/millrace/config"
@@ -68,4 +69,8 @@ func (adParser) Append(line []byte, s *record.AdSession) []byte {
 		line = append(line, '\t')
 	}
 	return line[:len(line)-1]
+}
+
+func (adParser) Check(s *record.AdSession) error {
+	return cmp.Or(Within("clicks", s.Clicks, 0, maxAdEvents), Within("impressions", s.Impressions, 0, maxAdEvents))
 }

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"strconv"
@@ -60,4 +61,8 @@ func (callParser) Append(line []byte, c *record.Call) []byte {
 	line = time.UnixMilli(int64(c.Timestamp)).UTC().AppendFormat(line, time.RFC3339Nano)
 	line = strconv.AppendInt(append(line, ','), int64(c.Duration), 10)
 	return strconv.AppendBool(append(line, ','), c.Established)
+}
+
+func (callParser) Check(c *record.Call) error {
+	return cmp.Or(CheckTime(c.Timestamp, 1), Within("duration", c.Duration, 0, math.MaxInt32))
 }

@@ -1,9 +1,7 @@
 package parser
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/millrace-bench/millrace/record"
 )
@@ -26,28 +24,4 @@ func CheckTime(at, multiple record.Time) error {
 		return fmt.Errorf("the time is %d ms since 1970, want a multiple of %d", at, multiple)
 	}
 	return nil
-}
-
-func (roadParser) Check(e *record.RoadEvent) error {
-	limits, err := roadLimitsOf(e.Type)
-	for i, value := range []int32{e.VID, e.Speed, e.XWay, e.Lane, e.Dir, e.Seg, e.Pos}[:max(len(limits)-1, 0)] {
-		err = cmp.Or(err, Within(roadColumns[i+2], value, 0, limits[i+1]))
-	}
-	return cmp.Or(err, Within("the time in ms", e.Timestamp, 0, 1000*math.MaxInt32), CheckTime(e.Timestamp, 1000))
-}
-
-func (callParser) Check(c *record.Call) error {
-	return cmp.Or(CheckTime(c.Timestamp, 1), Within("duration", c.Duration, 0, math.MaxInt32))
-}
-
-func (taxiParser) Check(f *record.Fix) error {
-	return cmp.Or(CheckTime(f.Timestamp, 1), Within("speed", f.Speed, -9999, 9999), Within("lat", f.Lat, -90, 90), Within("lon", f.Lon, -180, 180))
-}
-
-func (adParser) Check(s *record.AdSession) error {
-	return cmp.Or(Within("clicks", s.Clicks, 0, maxAdEvents), Within("impressions", s.Impressions, 0, maxAdEvents))
-}
-
-func (*logParser) Check(e *record.LogEntry) error {
-	return cmp.Or(CheckTime(e.Timestamp, 1), Within("response", e.Response, 0, 999), Within("byteSize", e.ByteSize, 0, math.MaxInt64))
 }

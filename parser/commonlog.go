@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"cmp"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -101,4 +103,8 @@ func (p *logParser) Append(line []byte, e *record.LogEntry) []byte {
 	line = append(append(append(line, `] "`...), e.Request...), `" `...)
 	line = append(line, byte('0'+e.Response/100), byte('0'+e.Response/10%10), byte('0'+e.Response%10), ' ')
 	return strconv.AppendInt(line, e.ByteSize, 10)
+}
+
+func (*logParser) Check(e *record.LogEntry) error {
+	return cmp.Or(CheckTime(e.Timestamp, 1), Within("response", e.Response, 0, 999), Within("byteSize", e.ByteSize, 0, math.MaxInt64))
 }

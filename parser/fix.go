@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"strconv"
@@ -44,6 +45,10 @@ func (taxiParser) Append(line []byte, f *record.Fix) []byte {
 	line = time.UnixMilli(int64(f.Timestamp)).UTC().AppendFormat(line, time.RFC3339)
 	line = appendDegrees(appendDegrees(line[:len(line)-len("Z")], f.Lat), f.Lon)
 	return append(strconv.AppendInt(append(line, ','), f.Speed, 10), ",0"...)
+}
+
+func (taxiParser) Check(f *record.Fix) error {
+	return cmp.Or(CheckTime(f.Timestamp, 1), Within("speed", f.Speed, -9999, 9999), Within("lat", f.Lat, -90, 90), Within("lon", f.Lon, -180, 180))
 }
 
 type busParser struct{}

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -44,6 +45,14 @@ func (roadParser) Parse(line string, records []record.RoadEvent) ([]record.RoadE
 	}), nil
 }
 
+func (roadParser) Check(e *record.RoadEvent) error {
+	limits, err := roadLimitsOf(e.Type)
+	for i, value := range []int32{e.VID, e.Speed, e.XWay, e.Lane, e.Dir, e.Seg, e.Pos}[:max(len(limits)-1, 0)] {
+		err = cmp.Or(err, Within(roadColumns[i+2], value, 0, limits[i+1]))
+	}
+	return cmp.Or(err, Within("the time in ms", e.Timestamp, 0, 1000*math.MaxInt32), CheckTime(e.Timestamp, 1000))
+}
+
 // roadLimitsOf returns the roadLimits of the columns that a type of event uses.
 func roadLimitsOf(kind record.RoadEventType) ([]int32, error) {
 	switch kind {
@@ -61,43 +70,4 @@ func (roadParser) Append(line []byte, e *record.RoadEvent) []byte {
 		line = append(strconv.AppendInt(line, int64(value), 10), ',')
 	}
 	return strconv.AppendInt(append(line, "-1,-1,-1,-1,"...), int64(e.Day), 10)
-}
-
-// Integers reads a line of 32-bit integers parted by commas, one for each of the named columns.
-func Integers(line string, columns []string, values []int32) error {
-	if plainIntegers(line, values) {
-		return nil
-	}
-	fields := make([]string, len(values))
-	if n := Split(line, ',', fields); n != len(fields) {
-		return FieldCountError(line, ',', n, strconv.Itoa(len(fields)))
-	}
-	for i, field := range fields {
-		n, err := strconv.ParseInt(Trim(field), 10, 32)
-		if err != nil {
-			return FieldError(columns[i], field, "an integer of 32 bits")
-		}
-		values[i] = int32(n)
-	}
-	return nil
-}
-
-// plainIntegers reads the usual line in one pass: no blanks, no plus signs, and at most 10 digits in a number.
-func plainIntegers(line string, values []int32) bool {
-	at := 0
-	for i := range values {
-		var n, sign int64 = 0, 1
-		if at < len(line) && line[at] == '-' {
-			sign, at = -1, at+1
-		}
-		start := at
-		for ; at < len(line) && line[at]-'0' <= 9; at++ {
-			n = n*10 + int64(line[at]-'0')
-		}
-		if at == start || at > start+10 || n > math.MaxInt32 || at < len(line) && line[at] != ',' {
-			return false
-		}
-		values[i], at = int32(sign*n), at+1
-	}
-	return at == len(line)+1
 }

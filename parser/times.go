@@ -51,6 +51,33 @@ func Clock(text string) (ms int64, rest string, ok bool) {
 	return ms, rest[end:], ok && end >= 2 && end <= 10
 }
 
+// DateTime reads yyyy-mm-ddT and a [Clock] from the start of text. It returns
+// ms since 1970, as if in UTC, and the rest of the text.
+func DateTime(text string) (ms int64, rest string, ok bool) {
+	if len(text) < 11 || text[10] != 'T' {
+		return 0, text, false
+	}
+	day, isDate := Date(text[:10])
+	clock, rest, isClock := Clock(text[11:])
+	return day + clock, rest, isDate && isClock
+}
+
+// Zone reads all of text as a time zone: Z, ±hh:mm or ±hhmm, with hours below 24,
+// or nothing for UTC. It returns how many ms its clocks are ahead of UTC.
+func Zone(text string) (ms int64, ok bool) {
+	if text == "" || text == "Z" {
+		return 0, true
+	}
+	if len(text) != 5 && (len(text) != 6 || text[3] != ':') {
+		return 0, false
+	}
+	hour, minute := pair(text, 1), pair(text, len(text)-2)
+	if ms = (hour*60 + minute) * 60_000; text[0] == '-' {
+		ms = -ms
+	}
+	return ms, (text[0] == '+' || text[0] == '-') && uint64(hour) < 24 && uint64(minute) < 60
+}
+
 // pair reads the two digits at text[i:]. Anything else gives a number far below 0.
 func pair(text string, i int) int64 {
 	tens, ones := text[i]-'0', text[i+1]-'0'

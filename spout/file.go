@@ -119,30 +119,6 @@ func OpenFiles(paths []string, charset encoding.Encoding) Lines {
 	return &files{paths: paths, charset: charset}
 }
 
-// EachLine calls visit with each line of a file that is not blank, and its
-// number, reading as a spout would. It is for models and other side inputs. It
-// stops at visit's first error, and returns that after the file and line.
-func EachLine(path string, visit func(line string, number int) error) (err error) {
-	lines := OpenFiles([]string{path}, nil)
-	defer func() { err = errors.Join(err, lines.Close()) }()
-	for {
-		chunk, err := lines.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return err
-		case chunk.Refused != nil:
-			return fmt.Errorf("%s:%d: %w", path, chunk.FirstLine, chunk.Refused)
-		}
-		for number, line := range chunk.lines {
-			if err := visit(line, number); err != nil {
-				return fmt.Errorf("%s:%d: %w", path, number, err)
-			}
-		}
-	}
-}
-
 type files struct {
 	paths   []string // those not yet opened
 	charset encoding.Encoding

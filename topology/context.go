@@ -5,7 +5,6 @@ import (
 	"iter"
 	"math"
 	"reflect"
-	"unsafe"
 )
 
 // Context is one task of a bolt, as its handlers see it.
@@ -110,6 +109,17 @@ func (c *Context) Count(tally *Tally) {
 	c.tallies = append(c.tallies, tallyCount{tally: tally, n: 1})
 }
 
+// CountWith is Count with an example, such as a fault. The run reports the first few.
+func (c *Context) CountWith(tally *Tally, example string) { c.env.Count(tally, 1, example) }
+
+// Print writes whole lines to the run's console. They are no results, so
+// --verify neither checks nor repeats them, and a failure to write is passed over.
+func (c *Context) Print(lines []byte) {
+	if c.env.Stdout != nil {
+		_, _ = c.env.Stdout.Write(lines)
+	}
+}
+
 // Text returns a copy of data as text for a tuple, without an allocation of its own.
 func (c *Context) Text(data []byte) string { return c.arena.Text(data) }
 
@@ -155,20 +165,4 @@ func Scratch[S any](c *Context) *S {
 	space := new(S)
 	c.scratch = append(c.scratch, space)
 	return space
-}
-
-// Arena makes many short texts from few allocations. Its zero value is ready.
-// Its blocks are never reused, so a text stays good for as long as it is held.
-type Arena struct{ block []byte }
-
-const arenaBlock = 32 << 10
-
-// Text returns a copy of data.
-func (a *Arena) Text(data []byte) string {
-	if len(data) > cap(a.block)-len(a.block) {
-		a.block = make([]byte, 0, max(arenaBlock, len(data)))
-	}
-	start := len(a.block)
-	a.block = append(a.block, data...)
-	return unsafe.String(unsafe.SliceData(a.block[start:]), len(data))
 }
