@@ -11,8 +11,8 @@ linters:
       # The import directions of docs/architecture.md. Tests may import anything.
       rules:
         foundations:
-          files: ["**/config/*.go", "**/record/*.go", "!$test"]
-          deny: [{pkg: github.com/millrace-bench/millrace, desc: config and record import no other room}]
+          files: ["**/config/*.go", "**/record/*.go", "**/engine/checkpoint/*.go", "**/bench/fresh/*.go", "!$test"]
+          deny: [{pkg: github.com/millrace-bench/millrace, desc: this package imports no other of ours}]
         topology-and-metrics:
           list-mode: lax
           files: ["**/topology/**/*.go", "**/topology/*.go", "**/metrics/*.go", "!$test"]
@@ -47,3 +47,46 @@ linters:
         reference-stands-alone:
           files: ["**/engine/reference/*.go", "!$test"]
           deny: [{pkg: github.com/millrace-bench/millrace/engine, desc: the reference shares no code with the engines}]
+        connectors-know-no-application:
+          files: ["**/spout/*.go", "**/sink/*.go", "**/flow/*.go", "**/flow/**/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/millrace-bench/millrace/apps}
+        connectors-know-no-topology-file:
+          files: ["**/spout/*.go", "**/sink/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/millrace-bench/millrace/flow}
+        bench-knows-no-application:
+          list-mode: lax
+          files: ["**/bench/*.go", "**/bench/experiment/*.go", "**/bench/fault/*.go", "**/bench/profile/*.go", "**/bench/results/*.go", "**/bench/sustain/*.go", "**/bench/timing/*.go", "!$test"]
+          allow:
+            - github.com/millrace-bench/millrace/bench
+            - github.com/millrace-bench/millrace/config
+            - github.com/millrace-bench/millrace/engine$
+            - github.com/millrace-bench/millrace/engine/checkpoint
+            - github.com/millrace-bench/millrace/engine/reference
+            - github.com/millrace-bench/millrace/generator
+            - github.com/millrace-bench/millrace/metrics
+            - github.com/millrace-bench/millrace/topology
+          deny: [{pkg: github.com/millrace-bench/millrace, desc: "bench names no application, connector or engine, and prints nothing"}]
+        report-only-renders:
+          list-mode: lax
+          files: ["**/report/*.go", "**/report/**/*.go", "!$test"]
+          allow:
+            - github.com/millrace-bench/millrace/bench
+            - github.com/millrace-bench/millrace/config
+            - github.com/millrace-bench/millrace/engine$
+            - github.com/millrace-bench/millrace/metrics
+            - github.com/millrace-bench/millrace/report
+            - github.com/millrace-bench/millrace/topology
+          deny: [{pkg: github.com/millrace-bench/millrace, desc: "report knows results and plans alone"}]
+        scaffold-only-copies:
+          list-mode: lax
+          files: ["**/scaffold/*.go", "!$test"]
+          allow:
+            - github.com/millrace-bench/millrace$
+          deny: [{pkg: github.com/millrace-bench/millrace, desc: "scaffold needs only the embedded source"}]
+        test-helpers-stay-in-tests:
+          files: ["!**/internal/**", "!$test"]
+          deny:
+            - {pkg: github.com/millrace-bench/millrace/internal}
+            - {pkg: github.com/millrace-bench/millrace/testkit}
