@@ -99,7 +99,7 @@ func TestRedisLogsInOverTLS(t *testing.T) {
 	defer server.Client("", "acl", "deluser", user)
 	for last, want := range map[string]string{"redis.database=1": "", "redis.password=wrong": "WRONGPASS", "redis.tls.ca=": "unknown authority"} {
 		client, err := connect.ReadRedis(scope(t, "redis.server.host="+server.Host, "redis.server.port="+server.Port,
-			"redis.username="+user, "redis.password=right", "redis.tls.ca="+pem, "redis.tls.cert="+pem, last)).Open(t.Context())
+			"redis.username="+user, "redis.password=right", "redis.tls.ca="+pem, "redis.tls.cert="+pem, last)).Dial(t.Context())
 		if wantError(t, err, want); err == nil {
 			client.Close()
 		}

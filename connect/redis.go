@@ -43,15 +43,6 @@ func ReadRedis(cfg config.Scope) Redis {
 
 func init() { logging.Disable() } // every fault also comes back as an error
 
-// Open is Dial as the first contact.
-func (r Redis) Open(ctx context.Context) (client *redis.Client, err error) {
-	err = r.First(ctx, func(ctx context.Context) error {
-		client, err = r.Dial(ctx)
-		return err
-	})
-	return client, err
-}
-
 // Dial returns a client of a server that has answered.
 func (r Redis) Dial(ctx context.Context) (*redis.Client, error) {
 	client := redis.NewClient(&r.Options)
