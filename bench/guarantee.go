@@ -175,4 +175,7 @@ func (t *Trial) addRecovery(r *Result, did *engine.Recovery) {
 			ResumedAt: did.Resumed.Load(), Suspended: did.Suspended.Load(),
 		}
 	}
+	if r.Audit != nil && did.Resumed.Load() > 0 {
+		r.Notes = append(r.Notes, "the audit covers only the records since the checkpoint, so what an earlier run lost is not in it")
+	}
 }

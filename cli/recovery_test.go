@@ -123,6 +123,33 @@ func TestAResumedRunNoticesThatItsOutputHasGone(t *testing.T) {
 	s.run().Want(1, "results are missing from it")
 }
 
+func TestAResumedRunLeavesAnothersOutputAlone(t *testing.T) {
+	s := suspend(t)
+	other := strings.Repeat("what another run wrote\n", 1000)
+	if err := os.WriteFile(s.output, []byte(other), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if s.run().Want(1, "something else has written it"); s.contents()[s.output] != other {
+		t.Error("the file has changed")
+	}
+}
+
+func TestAResumedAuditSaysWhatItCovers(t *testing.T) {
+	t.Parallel()
+	flags := []string{"tracking", "local", "--records", "1000", "--checkpoint", t.TempDir()}
+	clitest.Run(t, append(flags, "--rate", "100", "--runtime", "0.1")...).Want(0, "stopped at a checkpoint")
+	clitest.Run(t, flags...).Want(0, "the audit covers only")
+}
+
+// Unpaced, the one task is nearly always in the middle of a batch.
+func TestABatchUnderWayIsNoResultAfterAPause(t *testing.T) {
+	t.Parallel()
+	result := clitest.Run(t, strings.Fields("sd local --json --records 2e6 --fault pause@0.01+0.5")...).Want(0).Result()
+	if e := result.Faults.Faults[0]; e.FirstResult != nil && *e.FirstResult < 0.25 {
+		t.Errorf("the first result came %v s into a pause of 0.5 s", *e.FirstResult)
+	}
+}
+
 // A limit on the size of files stands in for a full disk: both fail a write part of the way.
 func TestAFailedCheckpointLeavesThoseBeforeIt(t *testing.T) {
 	s := suspend(t, "--set", "wc.sink.class=NullSink")

@@ -1,9 +1,11 @@
 package sink
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 
@@ -55,7 +57,8 @@ func openFile(path string, env topology.Env) (file *os.File, kept int64, err err
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, 0, err
 	}
-	kept, _ = binary.Varint(env.Bookmarks[0])
+	kept, length := binary.Varint(env.Bookmarks[0])
+	sum := env.Bookmarks[0][max(length, 0):]
 	var size int64
 	if info, err := os.Stat(path); err == nil {
 		size = info.Size()
@@ -65,6 +68,8 @@ func openFile(path string, env topology.Env) (file *os.File, kept int64, err err
 		kept = size
 	case kept > size:
 		return nil, 0, fmt.Errorf("%s has %d bytes, and had %d at the checkpoint, so results are missing from it; put it back, or start afresh", path, size, kept)
+	case len(sum) > 0 && !bytes.Equal(sum, tailSum(path, kept)):
+		return nil, 0, fmt.Errorf("%s does not hold what it held at the checkpoint, so something else has written it; put it back, or start afresh", path)
 	case kept < size:
 		if err := os.Truncate(path, kept); err != nil {
 			return nil, 0, err
@@ -74,7 +79,7 @@ func openFile(path string, env topology.Env) (file *os.File, kept int64, err err
 	return file, kept, err
 }
 
-// fileWriter is a topology.Rewinder, whose bookmark is the file's size.
+// fileWriter is a topology.Rewinder, whose bookmark is the file's size, and then its tailSum if it has one.
 type fileWriter struct {
 	lineWriter
 	file *os.File
@@ -85,5 +90,19 @@ func (w *fileWriter) Bookmark() ([]byte, error) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, err
 	}
-	return binary.AppendVarint(nil, info.Size()), w.file.Sync()
+	return append(binary.AppendVarint(nil, info.Size()), tailSum(w.file.Name(), info.Size())...), w.file.Sync()
+}
+
+// tailSum is a checksum of the last bytes below a size, by which a file is known again. One that cannot be read has none.
+func tailSum(path string, size int64) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	tail := make([]byte, min(size, 4096))
+	if _, err := file.ReadAt(tail, size-int64(len(tail))); err != nil || size == 0 {
+		return nil
+	}
+	return binary.LittleEndian.AppendUint32(nil, crc32.ChecksumIEEE(tail))
 }

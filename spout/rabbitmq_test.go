@@ -1,6 +1,9 @@
 package spout_test
 
 import (
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -65,4 +68,35 @@ func TestRabbitMQSpout(t *testing.T) {
 	if queues := server.Client("", "list_queues", "name", "messages"); !strings.Contains(queues, queue+"\t0\n") {
 		t.Errorf("%s is not empty:\n%s", queue, queues)
 	}
+}
+
+func TestRabbitMQLosesNothingToAKillOrAFailedCheckpoint(t *testing.T) {
+	t.Parallel()
+	server, queue, dir, output := servertest.Own(t, "rabbitmq"), servertest.Unique(), t.TempDir(), filepath.Join(t.TempDir(), "out")
+	texts := numbered("m", 1000)
+	enqueue(t, server, queue, texts...)
+	flags := func(more string) []string {
+		return strings.Fields("pt local --guarantee at-least-once --set topology.checkpoint_ms=50 --set pt.spout.class=RabbitMQSpout --set pt.rabbitmq.host=" + server.Host +
+			" --set pt.rabbitmq.port=" + server.Port + " --set pt.rabbitmq.spout.queue=" + queue + " " + more)
+	}
+
+	// No checkpoint can be written, as on a full disk, so the run must not wait for one.
+	cmd := clitest.Command(t, flags("--records 100")...)
+	cmd.Args = append([]string{"sh", "-c", `ulimit -f 1 && exec "$@"`, "sh"}, cmd.Args...)
+	cmd.Path, _ = exec.LookPath("sh")
+	clitest.Finish(t, cmd).Want(1, "will come again")
+
+	written := func() int {
+		text, _ := os.ReadFile(output)
+		return len(slices.Compact(slices.Sorted(strings.Lines(string(text)))))
+	}
+	resumable := "--checkpoint " + dir + " --set pt.sink.path=" + output
+	first := clitest.Background(t, flags(resumable+" --rate 500")...)
+	first.Until("some are written", func() bool { return written() >= 200 })
+	first.Kill()
+	enqueue(t, server, queue, "last")
+	rest := clitest.Background(t, flags(resumable)...)
+	rest.Until("all are written", func() bool { return written() > len(texts) })
+	rest.Interrupt().Want(0)
+	equal(t, "results", written(), len(texts)+1)
 }

@@ -55,3 +55,19 @@ func TestAKnownOutageGivesItsTimes(t *testing.T) {
 		t.Errorf("a run that ends with a backlog gives %+v", e)
 	}
 }
+
+// A sink is stalled from 1 s to 3 s, and is given its first result at 2 s.
+func TestAStallThatBitesLateHasABacklog(t *testing.T) {
+	var samples []sample
+	for ms := int64(0); ms <= 4000; ms += 5 {
+		done := ms
+		if ms > 2000 && ms <= 3000 {
+			done = 2000
+		}
+		samples = append(samples, sample{at: time.Duration(ms) * time.Millisecond, done: done, backlog: float64(ms - done)})
+	}
+	e := Effect{LengthSeconds: 2}
+	if e.measure(blow{at: time.Second, sent: 1000}, samples, 1000); *e.BacklogGone != 2.005 {
+		t.Errorf("the backlog is gone after %v s", *e.BacklogGone)
+	}
+}

@@ -48,6 +48,9 @@ func (e *Effect) measure(b blow, samples []sample, rate float64) {
 		if e.FirstResult == nil && s.done > b.sent {
 			e.FirstResult = since(s)
 		}
+		if s.backlog > usual && *since(s) <= e.LengthSeconds {
+			e.BacklogGone = nil // a stall holds nothing up until its sink is given a result
+		}
 		if e.FirstResult != nil && e.BacklogGone == nil && rate > 0 && s.backlog <= usual {
 			e.BacklogGone = since(s)
 		}

@@ -42,6 +42,7 @@ type member struct {
 	work   assignment
 
 	ready, done bool
+	gone        bool // it died, or its engine ended it, before it was done
 	restarts    int
 	position    []byte // of a source, for the worker that may take its place
 	// Its usage at the sources' start, at the end of the warm-up, and last.

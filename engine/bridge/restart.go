@@ -3,6 +3,7 @@ package bridge
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/millrace-bench/millrace/engine"
@@ -22,6 +23,9 @@ func (h *hub) lose(m *member, cause error) {
 		offer(h.lost, gone)
 		return
 	}
+	h.mu.Lock()
+	m.gone = true
+	h.mu.Unlock()
 	time.AfterFunc(h.startLimit(), func() {
 		if h.member(m.Stage, m.Index) == m {
 			offer(h.lost, fmt.Errorf("%w, and the engine has not started it again within %v", gone, h.startLimit()))
@@ -68,12 +72,24 @@ func (h *hub) strike() {
 		case <-h.ctx.Done():
 			return
 		case s := <-h.run.Recovery.Strikes:
+			m := h.member(s.Stage, s.Task)
 			select {
-			case h.member(s.Stage, s.Task).faults <- s.Fault:
+			case m.faults <- s.Fault:
 			default: // that worker is dead already
 			}
 			time.Sleep(3 * progressEvery)
 			s.Struck()
+			// A fault that went to a dead worker would do nothing, and yet be reported as overcome.
+			for s.Kind == engine.Kill && h.ctx.Err() == nil && !h.isOver(m) {
+				time.Sleep(progressEvery)
+			}
 		}
 	}
+}
+
+// isOver reports whether every task has a worker again, after one was to be killed.
+func (h *hub) isOver(killed *member) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return !slices.ContainsFunc(slices.Concat(h.members...), func(m *member) bool { return !m.done && (m == killed || m.gone) })
 }

@@ -3,6 +3,7 @@ package embedded
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -56,7 +57,12 @@ func (c *coordinator) coordinate(ctx context.Context) error {
 			if !c.gather(ctx) {
 				return nil
 			}
-			c.warn(c.write())
+			owed := c.onlyOwes()
+			err := c.write()
+			if err != nil && owed {
+				return fmt.Errorf("the last checkpoint failed, so the messages since the one before it are not acknowledged, and will come again: %w", err)
+			}
+			c.warn(err)
 			took := time.Since(began)
 			due = time.After(max(every-took, took)) // the tasks get at least half of the time
 		}
@@ -97,6 +103,14 @@ func (c *coordinator) gather(ctx context.Context) bool {
 		}
 	}
 	return true
+}
+
+// onlyOwes reports whether the input had ended by this round, and a live source waits for it to be written.
+func (c *coordinator) onlyOwes() bool {
+	sources := c.workers[:c.run.Plan.Stages[0].Tasks]
+	return len(c.last) < len(c.workers) &&
+		slices.ContainsFunc(c.run.Plan.Topology.Nodes, func(n *topology.Node) bool { return n.Spout.Live }) &&
+		!slices.ContainsFunc(sources, func(w *worker) bool { return c.round[w].below != topology.End })
 }
 
 // write stores the round, and lets the sources acknowledge what it covers.

@@ -142,7 +142,7 @@ func strike(strikes <-chan engine.Strike, workers []*worker, ended <-chan struct
 			if s.Kind == engine.Kill {
 				return killed{s}
 			}
-			workers[slices.IndexFunc(workers, func(w *worker) bool { return w.Stage.ID == s.Stage && w.Index == s.Task })].Suffer(s.Fault)
+			workers[slices.IndexFunc(workers, func(w *worker) bool { return w.Stage.ID == s.Stage && w.Index == s.Task })].suffer(s.Fault)
 			s.Struck()
 		}
 	}

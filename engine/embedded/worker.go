@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/millrace-bench/millrace/engine"
 	"github.com/millrace-bench/millrace/engine/task"
 	"github.com/millrace-bench/millrace/topology"
 )
@@ -25,6 +26,7 @@ type worker struct {
 	coordinator *coordinator
 	asked       atomic.Bool                    // a source is to take a snapshot
 	settled     atomic.Pointer[topology.Place] // news for a source
+	steps       atomic.Int64
 	barred      []lane
 	aside, next []task.Parcel // from barred lanes; and those to take before the inbox
 	halted      bool
@@ -42,11 +44,24 @@ func (w *worker) work(ctx context.Context) (err error) {
 	}
 	for err == nil && !w.Done() && !w.halted {
 		err = errors.Join(step(ctx), ctx.Err())
+		w.steps.Add(1)
 	}
 	if err != nil {
 		return err
 	}
 	return w.report(true)
+}
+
+// longestStep is more than a step takes, unless it is held up.
+const longestStep = 50 * time.Millisecond
+
+// suffer starts a pause or a stall, and lets a source end the step that it is
+// in. That step's records would otherwise pass for the first ones after the fault.
+func (w *worker) suffer(f engine.Fault) {
+	w.Suffer(f)
+	for step, since := w.steps.Load(), time.Now(); w.Stage.ID == 0 && w.steps.Load() == step && time.Since(since) < longestStep; {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 func (w *worker) receive(ctx context.Context) error {
