@@ -55,7 +55,10 @@ var usual = map[string]string{
 	"topology.backpressure.wait.progressive.level2.count": "0",
 }
 
-const ackers = "topology.acker.executors"
+const (
+	ackers   = "topology.acker.executors"
+	timeouts = "topology.enable.message.timeouts" // an in-process cluster has them off, and then replays nothing
+)
 
 // Nobody can ask an in-process Nimbus for its counts, so they are sampled seldom.
 const sampleRate, localSampleRate = "topology.stats.sample.rate", "0.0005"
@@ -88,7 +91,7 @@ func readSettings(cfg config.Scope) settings {
 	transferQueue.read(cfg, s.chosen)
 	acks := engine.Guarantee(engine.GuaranteeSetting.Get(cfg)) != engine.NoGuarantee
 	if s.chosen[ackers] = "0"; acks {
-		s.chosen[ackers] = strconv.Itoa(s.workers)
+		s.chosen[ackers], s.chosen[timeouts] = strconv.Itoa(s.workers), "true"
 		for _, q := range []queue{receiveQueue, transferQueue} {
 			if !q.batch.IsSet(cfg) { // or an ack would wait for Storm's timer
 				s.chosen[q.batch.Key(cfg)] = "1"
@@ -106,6 +109,8 @@ func readSettings(cfg config.Scope) settings {
 			setting.Fail(cfg, "want 0, or --guarantee at-least-once: without it no record is anchored")
 		case key == ackers && acks && given[spelt] == "0":
 			setting.Fail(cfg, "want 1 or more under a guarantee")
+		case key == timeouts && acks && !strings.EqualFold(given[spelt], "true"):
+			setting.Fail(cfg, "want true under a guarantee: without them what a fault has lost is never replayed")
 		case setting.OnCommandLine(cfg):
 			s.strict = append(s.strict, key)
 		}

@@ -131,3 +131,14 @@ func TestAClusterThatCannotBeFoundIsNamed(t *testing.T) {
 		clitest.Finish(t, cmd).Want(1, c.want)
 	}
 }
+
+// The pause makes sure that the worker holds tuples when it dies.
+func TestALocalRunReplaysWhatAKilledWorkerLost(t *testing.T) {
+	servertest.NeedJava(t, "STORM_HOME")
+	const run = "tracking local --engine storm --json --rate 500 --runtime 3 --guarantee at-least-once --fault pause@1+60 --fault kill@2 --set topology.message.timeout.secs=3"
+	clitest.Run(t, words(run+" --set topology.enable.message.timeouts=false")...).Want(2, "never replayed")
+	result := clitest.Background(t, words(run)...).Wait().Want(0).Result()
+	if damage := result.Faults.Damage; damage.Expected != 1500 || damage.Missing > 0 || result.Recovery.Restarts != 1 {
+		t.Errorf("%+v, after %+v", damage, result.Recovery)
+	}
+}
