@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"github.com/millrace-bench/millrace/engine"
 )
 
 func TestDamageIsTheDifferenceOfTwoMultisets(t *testing.T) {
@@ -69,5 +71,20 @@ func TestAStallThatBitesLateHasABacklog(t *testing.T) {
 	e := Effect{LengthSeconds: 2}
 	if e.measure(blow{at: time.Second, sent: 1000}, samples, 1000); *e.BacklogGone != 2.005 {
 		t.Errorf("the backlog is gone after %v s", *e.BacklogGone)
+	}
+}
+
+// At 1,000 records a second, a job is down from 2 s to 4 s, with a second fault at 3.5 s. It then does 2,000 a second.
+func TestAnEarlierFaultsBacklogIsNotTheUsualOne(t *testing.T) {
+	test := &Test{
+		run: &engine.Run{Load: engine.Load{Rate: 1000}}, planned: make([]Planned, 2),
+		blows: []blow{{at: 2 * time.Second, sent: 2000}, {at: 3500 * time.Millisecond, sent: 2000}},
+	}
+	for ms := int64(0); ms <= 8000; ms += 5 {
+		done := min(ms, 2000+max(ms-4000, 0)*2)
+		test.samples = append(test.samples, sample{at: time.Duration(ms) * time.Millisecond, done: done, backlog: float64(ms - done)})
+	}
+	if e := test.Effects(); e[0].BacklogGone != nil || *e[1].BacklogGone != 2.495 {
+		t.Errorf("the backlog is gone after %v and %v s", e[0].BacklogGone, *e[1].BacklogGone)
 	}
 }

@@ -128,6 +128,7 @@ func (t *Test) Stop() (killed bool) {
 
 // Effects follows Stop.
 func (t *Test) Effects() (effects []Effect) {
+	var usual float64
 	for i, p := range t.planned {
 		e := Effect{Kind: string(p.Kind), Target: p.Target, AtSeconds: p.At.Seconds(), LengthSeconds: p.Length.Seconds(), Struck: i < len(t.blows)}
 		samples := t.samples
@@ -136,8 +137,12 @@ func (t *Test) Effects() (effects []Effect) {
 			samples = samples[:end]
 		}
 		if e.Struck {
-			e.AtSeconds = t.blows[i].at.Seconds()
-			e.measure(t.blows[i], samples, t.run.Load.Rate)
+			b := t.blows[i]
+			if i > 0 && effects[i-1].feltAt(b.at) {
+				b.usual = usual
+			}
+			e.AtSeconds = b.at.Seconds()
+			usual = e.measure(b, samples, t.run.Load.Rate)
 		}
 		effects = append(effects, e)
 	}

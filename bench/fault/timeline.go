@@ -30,17 +30,19 @@ type sample struct {
 
 // blow is when a fault struck, and how many records had been emitted by then.
 type blow struct {
-	at   time.Duration
-	sent int64
+	at    time.Duration
+	sent  int64
+	usual float64 // the backlog to come back to, if an earlier fault was still felt and so has set it
 }
 
-// measure fills in the times from the samples before the next fault.
-func (e *Effect) measure(b blow, samples []sample, rate float64) {
-	usual := rate * sampleEvery.Seconds()
+// measure fills in the times from the samples before the next fault, and returns the backlog that counts as gone.
+func (e *Effect) measure(b blow, samples []sample, rate float64) (usual float64) {
+	usual = rate * sampleEvery.Seconds()
+	usual = max(usual, b.usual)
 	since := func(s sample) *float64 { return new((s.at - b.at).Seconds()) }
 	for _, s := range samples {
 		if s.at <= b.at {
-			if s.at >= b.at-time.Second {
+			if s.at >= b.at-time.Second && b.usual == 0 {
 				usual = max(usual, s.backlog)
 			}
 			continue
@@ -58,4 +60,10 @@ func (e *Effect) measure(b blow, samples []sample, rate float64) {
 			e.LatencyPeakMs = &ms
 		}
 	}
+	return usual
+}
+
+// feltAt reports whether the fault's backlog reached into the second before a time.
+func (e *Effect) feltAt(at time.Duration) bool {
+	return e.BacklogGone == nil || e.AtSeconds+*e.BacklogGone > (at-time.Second).Seconds()
 }
