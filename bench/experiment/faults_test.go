@@ -40,8 +40,9 @@ func wantIn(t *testing.T, dir, name string, wants ...string) string {
 func TestARefusedCellDoesNotEndTheRest(t *testing.T) {
 	t.Parallel()
 	out := t.TempDir()
-	args := brief(out, "wc", "--engines=go,storm", "--control", "--baseline", "--experiment", clitest.File(t, "e.yaml", "guarantee: exactly-once"))
-	clitest.Run(t, args...).Want(0, "REFUSED", "it gives at-least-once", "other guarantee: none", "topology.guarantee=exactly-once")
+	args := brief(out, "wc", "--engines=go,storm", "--control", "--baseline", "--experiment", clitest.File(t, "e.yaml", "guarantee: exactly-once"),
+		"--set=topology.checkpoint_ms=3600000")
+	clitest.Run(t, args...).Want(0, "REFUSED", "it gives at-least-once", "other guarantee: none", "may hold no checkpoint", "topology.guarantee=exactly-once")
 	var got []string
 	for _, c := range read(t, out).Cells {
 		if got = append(got, string(c.Status)+" "+string(c.Guarantee)); c.Status == results.OK && c.Runs[0].Result.Guarantee != c.Guarantee {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/millrace-bench/millrace/bench"
@@ -171,6 +172,10 @@ func (c *Cell) addCaveats(run *Run) {
 	}
 	if run.Search != nil && run.Search.Limit == GeneratorLimit {
 		c.note("the limit was the generator, not the engine")
+	}
+	const period = "topology.checkpoint_ms"
+	if ms, _ := strconv.ParseFloat(run.Result.Settings[period], 64); c.Guarantee != engine.NoGuarantee && ms > 1000*run.Window.Seconds {
+		c.note("its window was shorter than %s, so may hold no checkpoint", period)
 	}
 	cluster := run.Result.Cluster
 	if cluster == nil {
