@@ -66,7 +66,7 @@ func Keyed[S any](shape Shape, by []*Field, handle func(e *Event, state *S, out 
 	default:
 		key := topology.By(name, func(e *Event) compound {
 			var v [MaxKeyFields]Value
-			Values(v[:0], by, e)
+			appendValues(v[:0], by, e)
 			return compound{v[0], v[1], v[2], v[3]}
 		})
 		b.parts = keyedParts[compound](onTimer, func(in *stream) topology.Part[Event] { return topology.Fields(in, key, handle) })

@@ -18,7 +18,7 @@ func TestAnEventHoldsWhatWasSetAsAMapDoes(t *testing.T) {
 		var shape Shape
 		var e Event
 		for range 40 {
-			earlier, before, held := shape, e, Values(nil, shape.Fields, &e)
+			earlier, before, held := shape, e, appendValues(nil, shape.Fields, &e)
 			var field *Field
 			shape, field = shape.With(fmt.Sprint("f", random.IntN(12)), record.Kinds[random.IntN(len(record.Kinds))])
 			if want[field.Name] = (Value{Bits: int64(random.Uint64())}); field.Kind == Text {
@@ -26,13 +26,13 @@ func TestAnEventHoldsWhatWasSetAsAMapDoes(t *testing.T) {
 			}
 			field.Set(&e, want[field.Name], out)
 			fresh := ShapeOf(shape.Fields...)
-			made := fresh.Event(Values(nil, shape.Fields, &e), out)
+			made := fresh.Event(appendValues(nil, shape.Fields, &e), out)
 			for i, f := range shape.Fields {
 				if f.Value(&e) != want[f.Name] || fresh.Fields[i].Value(&made) != want[f.Name] {
 					t.Fatalf("seed %d: %s is %v, and made afresh %v, want %v", seed, f.Name, f.Value(&e), fresh.Fields[i].Value(&made), want[f.Name])
 				}
 			}
-			if !slices.Equal(Values(nil, earlier.Fields, &before), held) {
+			if !slices.Equal(appendValues(nil, earlier.Fields, &before), held) {
 				t.Fatalf("seed %d: setting %s changed a copy", seed, field.Name)
 			}
 		}

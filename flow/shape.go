@@ -140,8 +140,8 @@ func (s Shape) Compare(a, b *Event) int {
 	return 0
 }
 
-// Values appends what the fields hold in an event.
-func Values(values []Value, fields []*Field, e *Event) []Value {
+// appendValues appends what the fields hold in an event.
+func appendValues(values []Value, fields []*Field, e *Event) []Value {
 	for _, f := range fields {
 		values = append(values, f.Value(e))
 	}
@@ -151,6 +151,6 @@ func Values(values []Value, fields []*Field, e *Event) []Value {
 // From makes an event of a fresh shape from e, which has the given fields, one for each of its own.
 func (s Shape) From(fields []*Field, e *Event, out *Out) Event {
 	space := topology.Scratch[packing](out.Context)
-	space.values = Values(space.values[:0], fields, e)
+	space.values = appendValues(space.values[:0], fields, e)
 	return s.Event(space.values, out)
 }

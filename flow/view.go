@@ -38,7 +38,7 @@ func viewOf(fields []*Field) *topology.View {
 			values = values[:0]
 			events := topology.Tuples[Event](b)
 			for i := range events {
-				values = Values(values, fields, &events[i])
+				values = appendValues(values, fields, &events[i])
 			}
 			return topology.BatchOf(layout, values[:len(events)], b.Stamps) // the layout gives a row's size
 		}

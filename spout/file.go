@@ -71,7 +71,7 @@ func newFileInput(setup *Setup) Input {
 		if err != nil {
 			return nil, setup.PathError(err)
 		}
-		return OpenFiles(paths, charset), nil
+		return openFiles(paths, charset), nil
 	}
 	return input
 }
@@ -114,8 +114,8 @@ func checkReadable(path string, info os.FileInfo) error {
 	return file.Close()
 }
 
-// OpenFiles returns the lines of files, one after another. Those named .gz are unpacked.
-func OpenFiles(paths []string, charset encoding.Encoding) Lines {
+// openFiles returns the lines of files, one after another. Those named .gz are unpacked.
+func openFiles(paths []string, charset encoding.Encoding) Lines {
 	return &files{paths: paths, charset: charset}
 }
 

@@ -147,7 +147,7 @@ func isUnchanged(then, now fs.FileInfo) bool {
 
 // read delivers a file's lines one chunk behind, so that the last can go with the file's number.
 func (w *watcher) read(in *Inbox, info fs.FileInfo) error {
-	lines := OpenFiles([]string{filepath.Join(w.path, info.Name())}, w.charset)
+	lines := openFiles([]string{filepath.Join(w.path, info.Name())}, w.charset)
 	defer lines.Close()
 	var last Chunk
 	if err := in.PutLines(func() (Chunk, error) {

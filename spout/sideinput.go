@@ -14,7 +14,7 @@ import (
 // number, reading as a spout would. It is for models and other side inputs. It
 // stops at visit's first error, and returns that after the file and line.
 func EachLine(path string, visit func(line string, number int) error) (err error) {
-	lines := OpenFiles([]string{path}, nil)
+	lines := openFiles([]string{path}, nil)
 	defer func() { err = errors.Join(err, lines.Close()) }()
 	for {
 		chunk, err := lines.Next()
