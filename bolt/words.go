@@ -57,11 +57,11 @@ func cutRuns(text string, words []string, isUnicode bool) ([]string, string) {
 		after := inWord<<1 | carry
 		starts, ends := inWord&^after, after&^inWord
 		if carry != 0 && ends != 0 {
-			words = append(words, text[open : base+bits.TrailingZeros64(ends)])
+			words = append(words, text[open:base+bits.TrailingZeros64(ends)])
 			ends &= ends - 1
 		}
 		for ; ends != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
-			words = append(words, text[base+bits.TrailingZeros64(starts) : base+bits.TrailingZeros64(ends)])
+			words = append(words, text[base+bits.TrailingZeros64(starts):base+bits.TrailingZeros64(ends)])
 		}
 		if carry = inWord >> 63; starts != 0 {
 			open = base + bits.TrailingZeros64(starts)
