@@ -94,7 +94,12 @@ func (c *coordinator) gather(ctx context.Context) bool {
 			w.Wake()
 		}
 	}
-	for len(c.round) < len(c.workers) {
+	return c.await(ctx, c.round)
+}
+
+// await notes reports until every task has one in round or last, whichever is given, unless the run fails first.
+func (c *coordinator) await(ctx context.Context, from map[*worker]report) bool {
+	for len(from) < len(c.workers) {
 		select {
 		case r := <-c.reports:
 			c.note(r)
@@ -143,13 +148,8 @@ func (c *coordinator) suspend(ctx context.Context) error {
 	if err := c.write(); err != nil {
 		return fmt.Errorf("the last checkpoint failed, so the run will go on from an earlier one: %w", err)
 	}
-	for len(c.last) < len(c.workers) {
-		select {
-		case r := <-c.reports:
-			c.note(r)
-		case <-ctx.Done():
-			return nil
-		}
+	if !c.await(ctx, c.last) {
+		return nil
 	}
 	for _, w := range c.workers {
 		if below := w.settled.Load(); below != nil {

@@ -9,7 +9,6 @@ type outlet struct {
 	edge    *topology.Edge
 	parcels []Parcel // by receiver: what has been gathered for it
 	turn    int      // the receiver of the next shuffled piece
-	ended   bool
 	targets []int32
 	picks   [][]int32 // by receiver
 }
@@ -84,7 +83,6 @@ func (o *outlet) sendIfFull(to int) {
 // mark has the marker go with each receiver's next parcel. It replaces one
 // that is still waiting, but keeps that one's earlier origin.
 func (o *outlet) mark(m Marker) {
-	o.ended = m.Place == topology.End
 	for to := range o.parcels {
 		p, origin := &o.parcels[to], m.Origin
 		if p.Marked {

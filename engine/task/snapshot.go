@@ -89,7 +89,10 @@ func (s *snapshot) encode() []byte {
 // It sends one down every lane that has not ended.
 func (t *Task) SendBarriers() {
 	for _, o := range t.outlets {
-		for to := 0; to < len(o.parcels) && !o.ended; to++ {
+		if t.byID[o.edge.From.From.ID].low.Place == topology.End {
+			continue
+		}
+		for to := range o.parcels {
 			t.Transport.Send(Parcel{Edge: o.edge, From: t.Index, To: to, Barrier: true})
 		}
 	}
@@ -169,9 +172,6 @@ func (t *Task) restore() (*snapshot, error) {
 		if err := n.restore(saved, earliest); err != nil {
 			return nil, err
 		}
-	}
-	for _, o := range t.outlets {
-		o.ended = t.byID[o.edge.From.From.ID].low.Place == topology.End
 	}
 	for _, f := range s.Pump.Feeds {
 		if env := &t.byID[f.Spout].env; f.Bookmark != nil {
